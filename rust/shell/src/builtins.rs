@@ -1,0 +1,97 @@
+//! Runs one expanded command: a function, a builtin, a wrapper or a program.
+
+use crate::expand::folder;
+use crate::options::Options;
+use crate::programs::{self, Call};
+use crate::shell::{SILENT, Shell, Stream};
+use crate::word::{Arg, UNKNOWN, is_name};
+use crate::{Result, path, print};
+use std::rc::Rc;
+
+impl Shell {
+    pub fn run(&mut self, command: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        let Some((program, args)) = command.split_first() else {
+            return Ok(SILENT);
+        };
+        let size: usize = command.iter().map(|arg| 16 + arg.text.len()).sum();
+        self.spend(size + stdin.map_or(0, str::len))?;
+        let name = &program.text;
+        let Some(body) = self.functions.get(name).filter(|_| !self.calls.contains(name)).cloned()
+        else {
+            let name = path::file_name(name);
+            let output = self.builtin(name.strip_suffix(".exe").unwrap_or(name), args, stdin)?;
+            self.spend(output.as_ref().map_or(0, String::len))?;
+            return Ok(output);
+        };
+        let outer = self.scope.arguments.replace(args.into());
+        self.calls.push(name.clone());
+        let output = self.redirected_compound(&body.0, &body.1, stdin);
+        self.calls.pop();
+        self.scope.arguments = outer;
+        output
+    }
+
+    fn builtin(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        match name {
+            "echo" => return Ok(print::echo(args)),
+            "printf" if args.first().is_some_and(|arg| arg.text == "-v") => {
+                self.forget(args.get(1..2).unwrap_or_default())?
+            }
+            "printf" => return Ok(print::printf(args)),
+            "pwd" => return Ok(self.working_folder().map(|cwd| cwd.text + "\n")),
+            "dirname" | "basename" => return Ok(print::path_part(name, args)),
+            "cd" => self.cd(args)?,
+            "pushd" | "popd" => return self.folder_stack(name, args).map(|()| None),
+            "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(args)?,
+            "shift" => {
+                let rest = self.look_up("@")?.filter(|_| args.is_empty());
+                self.scope.arguments = rest.map(|all| all.into_iter().skip(1).collect());
+            }
+            "set" => {
+                if let Some(at) = args.iter().position(|arg| arg.text == "--") {
+                    self.scope.arguments = Some(args[at + 1..].into());
+                }
+            }
+            ":" | "true" | "false" | "export" | "local" | "mkdir" | "sleep" | "test" | "[" => {}
+            _ => return self.nested(|shell| shell.external(name, args, stdin)),
+        }
+        Ok(SILENT)
+    }
+
+    fn external(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        if let Some(output) = self.wrapper(name, args, stdin)? {
+            return Ok(output);
+        }
+        let mut call = Call { args, stdin, output: None, shell: self };
+        programs::run(name, &mut call)?;
+        Ok(call.output)
+    }
+
+    fn forget(&mut self, names: &[Arg]) -> Result<()> {
+        let mut names = names.iter().filter(|name| is_name(&name.text));
+        names.try_for_each(|name| self.set(&name.text, vec![Arg::new(UNKNOWN)]))
+    }
+
+    fn cd(&mut self, args: &[Arg]) -> Result<()> {
+        let target = match Options::parse(args, "").operands.into_iter().next() {
+            Some(arg) if arg.text == "-" => self.scope.previous.as_deref().map(folder),
+            Some(arg) if arg.text.is_empty() => return Ok(()),
+            other => other,
+        };
+        self.change_folder(&target.unwrap_or_else(|| Arg::new(UNKNOWN)))
+    }
+
+    fn folder_stack(&mut self, name: &str, args: &[Arg]) -> Result<()> {
+        self.spend(8 * self.scope.pushed.len())?;
+        let cwd = self.scope.cwd.clone();
+        let pushed = Rc::make_mut(&mut self.scope.pushed);
+        let top = if args.is_empty() { pushed.pop().flatten() } else { None };
+        if name == "pushd" {
+            pushed.push(cwd);
+        }
+        match args {
+            [target] if name == "pushd" && !target.text.starts_with(['+', '-']) => self.cd(args),
+            _ => self.change_folder(&top.as_deref().map_or_else(|| Arg::new(UNKNOWN), folder)),
+        }
+    }
+}

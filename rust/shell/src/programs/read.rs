@@ -1,0 +1,72 @@
+//! Programs that only read the files that they are given.
+
+use super::{Call, Use};
+use crate::options::Options;
+use crate::path::may_be_folder;
+use crate::{Effect, Result};
+
+pub fn read(name: &str, call: &mut Call) -> Result<()> {
+    let valued = match name {
+        "cat" => return cat(call),
+        "grep" | "egrep" | "fgrep" | "zgrep" | "rg" => return grep(name, call),
+        "jq" | "yq" => return query(call),
+        "source" | "." => return call.reads(call.args.first()),
+        "python" | "python3" | "node" => return script(call),
+        "head" | "tail" => "n c lines bytes",
+        "cut" => "d f c b delimiter fields characters bytes",
+        "diff" => "U C x I L exclude label",
+        "nl" => "b n s v w i",
+        "od" | "hexdump" => "A t j N n s e",
+        "paste" | "column" => "d s",
+        "strings" | "shasum" => "n a",
+        "base64" | "fold" => "w",
+        "wc" | "less" | "more" | "tac" | "rev" | "bat" | "cmp" | "comm" | "file" | "zcat"
+        | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "cksum" => "",
+        _ => return Ok(()),
+    };
+    call.reads(&call.options(valued).operands)
+}
+
+fn cat(call: &mut Call) -> Result<()> {
+    if call.args.is_empty() || matches!(call.args, [only] if only.text == "-") {
+        call.output = call.stdin.map(String::from);
+    }
+    call.reads(&call.options("").operands)
+}
+
+fn grep(name: &str, call: &mut Call) -> Result<()> {
+    let options = call.options(match name {
+        "rg" => {
+            "e f m A B C g t T r j M d regexp file max-count glob iglob type type-not replace \
+                 context after-context before-context max-depth color sort"
+        }
+        _ => "e f m A B C d D regexp file max-count include exclude exclude-dir context",
+    });
+    if options.has("files") {
+        return Ok(());
+    }
+    call.reads(options.values("f file"))?;
+    let recursive = name == "rg" || options.has("r R recursive");
+    let mut files =
+        options.operands_after("e f regexp file").iter().filter(|file| file.text != "-");
+    files.try_for_each(|file| {
+        call.shell.record(Use::new(file, Effect::Read).tree(recursive && may_be_folder(&file.text)))
+    })
+}
+
+/// `yq -i` is the one way in which these write.
+fn query(call: &mut Call) -> Result<()> {
+    let options = call.options("f o p from-file indent arg argjson slurpfile rawfile");
+    // Each of these takes a second value, which lands among the operands.
+    let seconds = options.values("arg argjson slurpfile rawfile").count();
+    let verb =
+        options.operands.first().is_some_and(|arg| matches!(arg.text.as_str(), "e" | "eval"));
+    let files = options.operands_after("f from-file").iter().skip(seconds + usize::from(verb));
+    if options.has("i inplace in-place") { call.writes(files) } else { call.reads(files) }
+}
+
+/// An interpreter reads its script. What the script does is not known.
+fn script(call: &mut Call) -> Result<()> {
+    let options = Options::leading(call.args, "c m e p r W X eval print require import");
+    call.reads(options.operands.first().filter(|_| !options.has("c m e p eval print")))
+}

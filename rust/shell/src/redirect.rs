@@ -1,0 +1,102 @@
+//! Redirections: which files they open, and what text flows through them.
+
+use crate::programs::Use;
+use crate::shell::{SILENT, Shell, Stream};
+use crate::word::Arg;
+use crate::{Effect, Result};
+use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
+
+#[derive(Default)]
+struct Plumbing {
+    /// Replaces standard input.
+    input: Option<Stream>,
+    /// The files to write, and which of them, if any, ends up as standard output.
+    files: Vec<Arg>,
+    output: Option<usize>,
+    diverted: bool,
+}
+
+impl Plumbing {
+    fn write(&mut self, file: Option<Arg>, stdout: bool) {
+        if stdout {
+            self.diverted = true;
+            self.output = file.as_ref().map(|_| self.files.len());
+        }
+        self.files.extend(file);
+    }
+}
+
+impl Shell {
+    pub fn redirected(
+        &mut self,
+        redirects: &[&IoRedirect],
+        stdin: Option<&str>,
+        run: impl FnOnce(&mut Shell, Option<&str>) -> Result<Stream>,
+    ) -> Result<Stream> {
+        let mut plumbing = Plumbing::default();
+        for redirect in redirects {
+            self.connect(redirect, &mut plumbing)?;
+        }
+        // The files are opened before the command can change folder.
+        let start = self.scope.cwd.clone();
+        let stdin = plumbing.input.as_ref().map_or(stdin, Option::as_deref);
+        let mut output = self.nested(|shell| run(shell, stdin))?;
+        let end = std::mem::replace(&mut self.scope.cwd, start);
+        for (index, file) in plumbing.files.iter().enumerate() {
+            let text = output.take_if(|_| plumbing.output == Some(index));
+            self.record(Use::new(file, Effect::Write).text(text.filter(|text| !text.is_empty())))?;
+        }
+        self.scope.cwd = end;
+        Ok(if plumbing.diverted { SILENT } else { output })
+    }
+
+    fn connect(&mut self, redirect: &IoRedirect, plumbing: &mut Plumbing) -> Result<()> {
+        self.spend(16)?;
+        match redirect {
+            // `lift` turns every here-document into a here-string.
+            IoRedirect::HereDocument(..) => plumbing.input = Some(None),
+            IoRedirect::HereString(fd, word) => {
+                let mut text = self.string(&word.value)?.text;
+                if !text.is_empty() && !text.ends_with('\n') {
+                    text.push('\n');
+                }
+                if fd.unwrap_or(0) == 0 {
+                    plumbing.input = Some(Some(text));
+                }
+            }
+            IoRedirect::OutputAndError(word, _) => {
+                plumbing.write(Some(self.string(&word.value)?), true)
+            }
+            IoRedirect::File(fd, kind, target) => {
+                let (file, text) = self.target(target)?;
+                match kind {
+                    Kind::Read | Kind::DuplicateInput => {
+                        file.map(|file| self.record(Use::new(&file, Effect::Read))).transpose()?;
+                        if fd.unwrap_or(0) == 0 {
+                            plumbing.input = Some(text);
+                        }
+                    }
+                    Kind::ReadAndWrite => plumbing.write(file, *fd == Some(1)),
+                    _ => plumbing.write(file, fd.unwrap_or(1) == 1),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The file that a redirection names, or else the text that it would yield.
+    fn target(&mut self, target: &Target) -> Result<(Option<Arg>, Stream)> {
+        Ok(match target {
+            Target::Fd(_) => (None, None),
+            Target::ProcessSubstitution(kind, inner) => {
+                (None, self.process_substitution(kind, &inner.list)?)
+            }
+            Target::Filename(word) => (self.fields(&word.value)?.pop(), None),
+            Target::Duplicate(word) => {
+                let word = self.string(&word.value)?;
+                let descriptor = word.text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                ((!descriptor).then_some(word), None)
+            }
+        })
+    }
+}

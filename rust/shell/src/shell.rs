@@ -1,0 +1,136 @@
+//! The state of the imagined shell, and the touches that it has seen.
+
+use crate::programs::Use;
+use crate::word::{Arg, Piece, SPENT, has_wildcard, segments};
+use crate::{Result, Touch, Unparsed, lift, path};
+use brush_parser::ast::FunctionBody;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+/// Bounds time and memory. A unit is about one byte read or produced.
+const FUEL: usize = 32 << 20;
+const DEEPEST: usize = 64;
+/// No file system takes a longer path.
+const LONGEST_PATH: usize = 4096;
+
+/// What flows through a pipe, if that is known.
+pub type Stream = Option<String>;
+pub const SILENT: Stream = Some(String::new());
+
+/// What a subshell copies. Shared until it changes, because every pipeline makes copies.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub cwd: Option<Rc<str>>,
+    pub previous: Option<Rc<str>>,
+    pub pushed: Rc<Vec<Option<Rc<str>>>>,
+    pub variables: Rc<HashMap<Rc<str>, Rc<[Arg]>>>,
+    /// `$1` onwards, if known.
+    pub arguments: Option<Rc<[Arg]>>,
+}
+
+pub struct Shell {
+    pub scope: Scope,
+    pub pieces: Vec<Rc<Piece>>,
+    pub functions: HashMap<String, Rc<FunctionBody>>,
+    /// The functions being followed, so that recursion stops.
+    pub calls: Vec<String>,
+    touches: Vec<Touch>,
+    fuel: usize,
+    depth: usize,
+}
+
+impl Shell {
+    pub fn new(cwd: Option<&str>) -> Shell {
+        Shell {
+            scope: Scope { cwd: cwd.map(Rc::from), ..Scope::default() },
+            pieces: Vec::new(),
+            functions: HashMap::new(),
+            calls: Vec::new(),
+            touches: Vec::new(),
+            fuel: FUEL,
+            depth: 0,
+        }
+    }
+
+    pub fn into_touches(self) -> Vec<Touch> {
+        let mut seen = HashSet::new();
+        self.touches.iter().filter(|touch| seen.insert(*touch)).cloned().collect()
+    }
+
+    /// Parses and follows a script in the current scope.
+    pub fn source(&mut self, script: &str, stdin: Option<&str>) -> Result<Stream> {
+        self.spend(script.len().saturating_mul(4))?;
+        let program = lift::program(script, &mut self.pieces, &mut self.fuel)?;
+        self.program(&program, stdin)
+    }
+
+    pub fn spend(&mut self, fuel: usize) -> Result<()> {
+        self.fuel = self.fuel.checked_sub(fuel).ok_or(Unparsed)?;
+        Ok(())
+    }
+
+    pub fn nested<T>(&mut self, run: impl FnOnce(&mut Shell) -> Result<T>) -> Result<T> {
+        if self.depth == DEEPEST {
+            return Err(Unparsed);
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Shell) -> Result<T>) -> Result<T> {
+        let outer = self.scope.clone();
+        let result = run(self);
+        self.scope = outer;
+        result
+    }
+
+    pub fn set(&mut self, name: &str, values: Vec<Arg>) -> Result<()> {
+        self.spend(64 + 8 * self.scope.variables.len())?;
+        Rc::make_mut(&mut self.scope.variables).insert(name.into(), values.into());
+        Ok(())
+    }
+
+    pub fn path(&mut self, arg: &Arg) -> Result<Option<String>> {
+        self.spend(64 + arg.text.len() + self.scope.cwd.as_deref().map_or(0, str::len))?;
+        Ok(arg.path(self.scope.cwd.as_deref()).filter(|path| path.len() <= LONGEST_PATH))
+    }
+
+    pub fn change_folder(&mut self, to: &Arg) -> Result<()> {
+        let cwd = self.path(to)?.filter(|_| !to.glob).map(Rc::from);
+        self.scope.previous = std::mem::replace(&mut self.scope.cwd, cwd);
+        Ok(())
+    }
+
+    pub fn record(&mut self, used: Use) -> Result<()> {
+        let Some(path) = self.path(&used.file)?.filter(|path| !path::is_device(path)) else {
+            return Ok(());
+        };
+        let text = used.text.map(|text| self.spell(&text)).transpose()?;
+        let glob = used.file.glob && has_wildcard(&path);
+        self.touches.push(Touch { path, effect: used.effect, tree: used.tree, glob, text });
+        Ok(())
+    }
+
+    /// `text` with each unknown value spelled as the command spelled it.
+    fn spell(&mut self, text: &str) -> Result<String> {
+        let mut out = String::new();
+        for (plain, mark) in segments(text) {
+            let before = out.len();
+            out += plain;
+            if let Some(mark) = mark {
+                match self.piece(mark.trim_start_matches(SPENT)).as_deref() {
+                    Some(Piece::Expansion { source, .. }) => out += source,
+                    _ => out += "…",
+                }
+            }
+            self.spend(out.len() - before)?;
+        }
+        Ok(out)
+    }
+
+    pub fn piece(&self, mark: &str) -> Option<Rc<Piece>> {
+        self.pieces.get(mark.parse::<usize>().ok()?).cloned()
+    }
+}

@@ -1,0 +1,129 @@
+//! Programs that run another command.
+
+use crate::options::Options;
+use crate::programs::Use;
+use crate::shell::{Shell, Stream};
+use crate::word::{Arg, UNKNOWN, is_name};
+use crate::{Effect, Result};
+
+/// A wrapper's options that take a value, and how many operands come before the command.
+fn syntax(name: &str) -> Option<(&'static str, usize)> {
+    Some(match name {
+        "sudo" | "doas" => ("u g h p C D r t T U user group chdir", 0),
+        "env" => ("u C unset chdir", 0),
+        "timeout" | "gtimeout" => ("s k signal kill-after", 1),
+        "time" => ("o f output format", 0),
+        "nice" | "ionice" => ("n c adjustment", 0),
+        "stdbuf" => ("i o e", 0),
+        "flock" => ("w E timeout", 1),
+        "exec" => ("a", 0),
+        "nohup" | "setsid" | "command" | "builtin" | "busybox" | "caffeinate" => ("", 0),
+        _ => return None,
+    })
+}
+
+impl Shell {
+    /// The wrapped command's output, or `None` if `name` is no wrapper.
+    pub fn wrapper(
+        &mut self,
+        name: &str,
+        args: &[Arg],
+        stdin: Option<&str>,
+    ) -> Result<Option<Stream>> {
+        let output = match name {
+            "eval" => {
+                let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+                self.source(&words.join(" "), stdin)
+            }
+            "bash" | "sh" | "zsh" | "dash" | "ksh" | "ash" => {
+                self.subshell(|shell| shell.child_shell(args, stdin))
+            }
+            "xargs" => self.subshell(|shell| shell.xargs(args, stdin)),
+            _ => {
+                let Some((valued, skip)) = syntax(name) else {
+                    return Ok(None);
+                };
+                let options = Options::leading(args, valued);
+                let command = options.operands.get(skip..).unwrap_or_default();
+                match name {
+                    "command" if options.has("v V") => Ok(None),
+                    "command" | "builtin" => self.run(command, stdin),
+                    _ => self.subshell(|shell| shell.prefixed(name, &options, command, stdin)),
+                }
+            }
+        };
+        output.map(Some)
+    }
+
+    fn prefixed(
+        &mut self,
+        name: &str,
+        options: &Options,
+        mut command: &[Arg],
+        stdin: Option<&str>,
+    ) -> Result<Stream> {
+        if let Some(folder) = options.value(if name == "env" { "C chdir" } else { "D chdir" }) {
+            self.change_folder(folder)?;
+        }
+        if let Some(file) = options.value("o output").filter(|_| name == "time") {
+            self.record(Use::new(file, Effect::Write))?;
+        }
+        while let [first, rest @ ..] = command
+            && let Some((variable, value)) =
+                first.text.split_once('=').filter(|pair| is_name(pair.0))
+        {
+            self.set(variable, vec![Arg::new(value)])?;
+            command = rest;
+        }
+        self.run(command, stdin)
+    }
+
+    fn child_shell(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        let options = Options::leading(args, "o O rcfile init-file");
+        match (options.operands.as_slice(), stdin) {
+            _ if options.has("n") => Ok(None),
+            ([script, rest @ ..], _) if options.has("c") => {
+                self.scope.arguments = Some(rest.get(1..).unwrap_or_default().into());
+                self.source(&script.text, stdin)
+            }
+            ([file, ..], _) if !options.has("s") => {
+                self.record(Use::new(file, Effect::Read)).map(|()| None)
+            }
+            (operands, Some(script)) => {
+                self.scope.arguments = Some(operands.into());
+                self.source(script, None)
+            }
+            (_, None) => Ok(None),
+        }
+    }
+
+    fn xargs(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        let options =
+            Options::leading(args, "I J n P L s d E a max-args max-procs delimiter arg-file");
+        let input =
+            stdin.filter(|_| !options.has("0 null d delimiter a arg-file")).unwrap_or(UNKNOWN);
+        let placeholder = options.value("I J").map(|arg| arg.text.as_str());
+        if let Some(placeholder) = placeholder.or(options.has("i replace").then_some("{}")) {
+            for line in input.lines() {
+                self.run_with(&options.operands, placeholder, &Arg::new(line))?;
+            }
+        } else if !options.operands.is_empty() {
+            let mut command = options.operands;
+            command.extend(input.split_whitespace().map(Arg::new));
+            self.run(&command, None)?;
+        }
+        Ok(None)
+    }
+
+    /// Runs `command` with `value` in place of each `placeholder`.
+    pub fn run_with(&mut self, command: &[Arg], placeholder: &str, value: &Arg) -> Result<()> {
+        let mut filled = Vec::new();
+        for arg in command {
+            let count = arg.text.matches(placeholder).count();
+            self.spend(count.saturating_mul(value.text.len()))?;
+            let text = arg.text.replace(placeholder, &value.text);
+            filled.push(Arg { text, glob: arg.glob || (count > 0 && value.glob) });
+        }
+        self.subshell(|shell| shell.run(&filled, None)).map(drop)
+    }
+}

@@ -1,0 +1,112 @@
+//! Input built to crash or stall a parser. These tests pass by returning.
+
+use agentspoor_shell::{Unparsed, touches};
+use std::thread;
+
+fn on_a_worker(test: impl FnOnce() + Send + 'static) {
+    thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn nesting() {
+    let pairs = [
+        ("(", ")"),
+        ("( ", " )"),
+        ("$(", ")"),
+        ("\"$(", ")\""),
+        ("${a:-", "}"),
+        ("$((", "))"),
+        ("{ ", "; }"),
+        ("if a; then ", "; fi"),
+        ("while ", "; do a; done"),
+        ("f() { ", "; }; f"),
+        ("case a in a) ", "; esac"),
+        ("case a in a) :;; esac) ", "; esac"),
+        ("a <(", ")"),
+        ("a < <(", ")"),
+        ("coproc ", ""),
+        ("sudo ", ""),
+        ("eval ", ""),
+        ("a[", "]"),
+        ("{a,", "}"),
+        ("! ", ""),
+        ("a && ", ""),
+        ("( ", ""),
+        ("a=(", ")"),
+        ("cat <<E\n$(", ")\nE\n"),
+        ("find -exec ", ""),
+        ("xargs ", ""),
+        ("for a in 1 2 3; do ", "; done"),
+    ];
+    on_a_worker(move || {
+        for (open, close) in pairs {
+            for depth in [5, 10, 23, 60, 399, 5000, 100_000] {
+                let (open, close) = (open.repeat(depth), close.repeat(depth));
+                for command in [format!("{open}a=b{close}"), format!("[[ {open}a{close} ]]"), open]
+                {
+                    _ = touches(&command, Some("/w"));
+                }
+            }
+        }
+        // Each limit at once: the walk is at its deepest when it parses the deepest script.
+        let braces = |inner: &str, n| format!("{}{inner}{}", "{ ".repeat(n), "; }".repeat(n));
+        let script = format!("{}{}{}", "$(".repeat(23), braces("a", 399), ")".repeat(23));
+        _ = touches(&braces(&format!("eval '{script}'"), 58), None);
+    });
+}
+
+#[test]
+fn growth() {
+    let calls: String = (0..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }}\n", n + 1)).collect();
+    let commands = [
+        format!("a=x; {}", "a=$a$a; ".repeat(100)),
+        format!("a=(x); {}", "a=(${a[@]} ${a[@]}); ".repeat(100)),
+        format!("{calls}f0"),
+        "x='eval \"$x\"'; eval \"$x\"".into(),
+        "a 99999999999999999999> b".into(),
+        "echo \u{1}0\u{2}".into(),
+        "a".repeat(70 << 20),
+    ];
+    on_a_worker(move || {
+        // Edits the mark of an unknown value, so that a quoted string can come to contain itself.
+        for index in 0..8 {
+            _ = touches(&format!(r#"x=$y; echo {index} | xargs -I _0 sh -c "a \"$x\"""#), None);
+        }
+        for command in commands {
+            assert_eq!(touches(&command, None), Err(Unparsed), "{command:.60}");
+        }
+        _ = touches(&format!("touch {} {{1..999999999}}", "{a,b}".repeat(100)), None);
+    });
+}
+
+#[test]
+fn a_large_here_document_still_parses() {
+    let body = "if (a) { `${b}` > $(c) }\n".repeat(80_000);
+    let all = touches(&format!("cat > f <<'E'\n{body}E"), None).unwrap();
+    assert_eq!(all[0].text.as_ref(), Some(&body));
+}
+
+#[test]
+fn random_fragments() {
+    let fragments: Vec<_> = "$(¦)¦(¦((¦))¦${¦}¦{¦`¦'¦\"¦\\¦\n¦\n¦ ¦ ¦ ¦ ¦;¦;;¦&¦|¦|&¦<¦>¦<<¦<<-¦<<<¦>&¦$¦$'¦#¦=¦\
+        a¦a¦é¦1¦-¦--¦/¦..¦,¦*¦[¦]¦[[ ¦ ]]¦~¦%¦@¦:¦C:\\¦\r¦\0¦if ¦then ¦fi¦for ¦ in ¦do ¦done¦case ¦esac¦\
+        function ¦coproc ¦time ¦! ¦eval ¦sh -c ¦printf ¦echo -e ¦sed -i ¦mv ¦find ¦-exec ¦xargs -I ¦\
+        git checkout ¦patch ¦cd ¦pushd ¦popd¦perl -¦\\x¦a=¦$a¦a() "
+        .split('¦')
+        .collect();
+    let mut state = 1u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % limit
+    };
+    for _ in 0..100_000 {
+        let command: String = (0..below(14)).map(|_| fragments[below(fragments.len())]).collect();
+        let run = std::panic::catch_unwind(|| touches(&command, Some("/w")));
+        for touch in run.unwrap_or_else(|_| panic!("{command:?}")).unwrap_or_default() {
+            assert!(
+                !touch.path.is_empty() && !touch.path.contains(['\u{1}', '\u{2}']),
+                "{command:?}"
+            );
+        }
+    }
+}
