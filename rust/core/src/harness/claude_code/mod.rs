@@ -1,0 +1,259 @@
+//! Claude Code: `projects/<slug>/<session>.jsonl`, with subagents in files beside or below it.
+//!
+//! The slug is lossy and is never used for identity. A session's folder can lie under several
+//! slugs (worktrees), so its files are sought under all of them.
+
+pub mod reader;
+mod user;
+
+use std::path::{Path, PathBuf};
+
+use super::{Context, Harness, LogReader, Reader, SpillOwner, Table};
+use crate::disk::{children, files_below};
+use crate::event::Identity;
+use crate::json::Value;
+use crate::layout::{Class, Source, Spot, is_uuid, with_spot};
+use crate::roots::Home;
+use crate::transcript::{self, Children};
+
+pub struct ClaudeCode;
+
+fn agent_in_name<'a>(spot: &'a Spot) -> Option<&'a str> {
+    spot.jsonl()?.strip_prefix("agent-")
+}
+
+/// How many levels above a file its session's folder is.
+fn session_level(spot: &Spot) -> Option<usize> {
+    let beside = matches!(spot.up(1), "tool-results" | "workflows").then_some(1);
+    let below = spot.level("subagents").or(spot.level("tool-results")).or(beside);
+    below.map(|level| level + 1)
+}
+
+fn project_folder(path: &Path) -> PathBuf {
+    with_spot(path, |spot| spot.ancestor(session_level(spot).map_or(1, |level| level + 1)).into())
+}
+
+fn is_transcript(path: &Path) -> bool {
+    Source::at(path).class == Class::Transcript
+}
+
+/// A project's main files and session folders by their names.
+fn by_session(projects: &[PathBuf]) -> Table {
+    let mut table = Table::new();
+    for path in projects.iter().flat_map(|project| children(project)) {
+        let name = with_spot(&path, |spot| spot.jsonl().unwrap_or(spot.name).to_owned());
+        table.entry(name).or_default().push(path);
+    }
+    table
+}
+
+/// What is named after a session, under every slug.
+fn named(project: &Path, session: &str, context: Context) -> Vec<PathBuf> {
+    let table = match project.parent().filter(|above| above.ends_with("projects")) {
+        Some(projects) => context.table("slugs", projects, || by_session(&children(projects))),
+        None => context.table("project", project, || by_session(&[project.to_owned()])),
+    };
+    table.get(session).cloned().unwrap_or_default()
+}
+
+/// A project's top-level files by the session their records name, and teammates by their own name.
+fn by_header(project: &Path, context: Context) -> std::sync::Arc<Table> {
+    context.table("headers", project, || {
+        let mut table = Table::new();
+        for path in files_below(project, 0).into_iter().filter(|path| is_transcript(path)) {
+            let Some(identity) = context.header(&path) else { continue };
+            let teammate = identity.agent_id.filter(|id| id.contains('@')).map(|_| "@".to_owned());
+            table
+                .entry(teammate.or(identity.session_id).unwrap_or_default())
+                .or_default()
+                .push(path);
+        }
+        table
+    })
+}
+
+/// The main files beside a teammate's whose calls spawned one of this name.
+fn leads(path: &Path, teammate: &str, context: Context) -> Vec<PathBuf> {
+    let project = project_folder(path);
+    let table = context.table("teams", &project, || {
+        let mut table = Table::new();
+        for lead in files_below(&project, 0).into_iter().filter(|path| is_transcript(path)) {
+            let mut names = Children::default();
+            transcript::look_up(&lead, context.shallow(), &mut names);
+            names.0.sort();
+            names.0.dedup();
+            for name in names.0.into_iter().filter(|name| name.contains('@')) {
+                table.entry(name).or_default().push(lead.clone());
+            }
+        }
+        table
+    });
+    table.get(teammate).cloned().unwrap_or_default()
+}
+
+/// The transcripts of the session with this id.
+fn session_files(path: &Path, session: &str, context: Context) -> Vec<PathBuf> {
+    let project = project_folder(path);
+    let (folders, mut files): (Vec<_>, Vec<_>) =
+        named(&project, session, context).into_iter().partition(|path| path.is_dir());
+    let headers = by_header(&project, context);
+    files.extend(headers.get(session).into_iter().flatten().cloned());
+    for folder in folders {
+        files.extend(files_below(&folder.join("subagents"), 8));
+    }
+    for teammate in headers.get("@").into_iter().flatten() {
+        let identity = transcript::look_up(teammate, context, &mut transcript::Header);
+        if identity.is_some_and(|state| state.identity.session_id.as_deref() == Some(session)) {
+            files.push(teammate.clone());
+        }
+    }
+    files.push(path.to_owned());
+    let mut seen = std::collections::HashSet::new();
+    files.retain(|file| is_transcript(file) && seen.insert(file.clone()));
+    files
+}
+
+impl Harness for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
+    fn roots(&self, home: &Home) -> Vec<PathBuf> {
+        // Desktop writes to ~/.claude even when CLAUDE_CONFIG_DIR points elsewhere.
+        let mut roots = vec![home.path.join(".claude")];
+        roots.extend(home.variable("CLAUDE_CONFIG_DIR"));
+        roots.extend(home.config().into_iter().map(|config| config.join("claude")));
+        roots
+    }
+
+    fn classify(&self, spot: &Spot) -> Option<Class> {
+        let in_root = |levels| matches!(spot.up(levels), ".claude" | "claude");
+        let jsonl = spot.jsonl();
+        let agent = spot.name.starts_with("agent-");
+        Some(match jsonl {
+            Some(_) if agent && (spot.up(2) == "projects" || spot.under("subagents")) => {
+                Class::Transcript
+            }
+            _ if agent && spot.stem(".meta").is_some() => Class::Metadata("subagent sidecar"),
+            Some(stem) if spot.up(2) == "projects" && (in_root(3) || is_uuid(stem)) => {
+                Class::Transcript
+            }
+            _ if spot.level("tool-results").is_some_and(|level| level <= 2) => Class::Spill,
+            Some("journal") if spot.up(2) == "workflows" => Class::Log,
+            Some("history") if in_root(1) || spot.folder.join("projects").is_dir() => Class::Log,
+            _ if spot.name.ends_with(".output") => Class::Skip("task output buffer"),
+            None if spot.up(1) == "workflows" && spot.name.starts_with("wf_") => {
+                Class::Metadata("workflow summary")
+            }
+            _ if spot.up(2) == "jobs"
+                && (spot.stem(".json") == Some("state") || jsonl == Some("timeline")) =>
+            {
+                Class::Metadata("job record")
+            }
+            None if spot.stem(".log") == Some("daemon") && in_root(1) => {
+                Class::Metadata("job record")
+            }
+            None if spot.level("tasks").is_some_and(|level| level <= 2 || in_root(level + 1))
+                && (spot.name.ends_with(".json") || spot.name.starts_with('.')) =>
+            {
+                Class::Skip("to-do item in tasks/")
+            }
+            _ if spot.up(2) == "file-history" => Class::Skip("file backup"),
+            _ => return None,
+        })
+    }
+
+    fn sniff(&self, record: Value) -> bool {
+        let kind = record.get("type");
+        let own = ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"];
+        let spoken = matches!(&*kind.word(), b"user" | b"assistant");
+        kind.is_string()
+            && (record.any(&own).exists() || spoken && record.get("message").is_object())
+    }
+
+    fn reader<'a>(
+        &self,
+        source: &'a Source,
+        context: Context<'a>,
+        identity: &mut Identity,
+    ) -> Box<dyn Reader + 'a> {
+        let fallback = with_spot(&source.path, |spot| {
+            identity.agent_id = agent_in_name(spot).map(str::to_owned);
+            if spot.up(2) == "workflows" {
+                identity.aliases.push(format!("workflow:{}", spot.up(1)));
+            }
+            let folder = session_level(spot).map(|level| spot.up(level));
+            let name = folder.or(spot.jsonl().filter(|_| identity.agent_id.is_none()));
+            let name = name.filter(|_| source.class != Class::Log || folder.is_some());
+            // Any other name may have been given by whoever saved the file.
+            if name.is_some_and(is_uuid) || source.class != Class::Transcript {
+                identity.session_id = name.map(str::to_owned);
+            }
+            name.unwrap_or_default().to_owned()
+        });
+        if source.class == Class::Log {
+            return Box::new(LogReader);
+        }
+        let lead = move |teammate: &str| match &leads(&source.path, teammate, context)[..] {
+            [only] => context.header(only)?.session_id,
+            _ => None,
+        };
+        Box::new(reader::ClaudeReader::new(fallback, Box::new(lead)))
+    }
+
+    fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        if let Some(teammate) = identity.agent_id.as_ref().filter(|id| id.contains('@')) {
+            return leads(path, teammate, context);
+        }
+        let beside = with_spot(path, |spot| {
+            let folder = session_level(spot).map(|level| spot.up(level));
+            folder.or(identity.session_id.as_deref()).map(|name| format!("{name}.jsonl"))
+        });
+        let beside = beside.filter(|name| !name.contains(['/', '\\']));
+        beside.map(|name| project_folder(path).join(name)).into_iter().collect()
+    }
+
+    fn family(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        let mut files = session_files(path, identity.session_id.as_deref().unwrap_or("/"), context);
+        // The session's folder keeps the main file's name, whatever id the records hold.
+        let name = with_spot(path, |spot| self.id_in_path(spot).map(str::to_owned));
+        if let Some(name) = name.filter(|name| Some(name) != identity.session_id.as_ref()) {
+            let more = session_files(path, &name, context);
+            let more: Vec<_> = more.into_iter().filter(|file| !files.contains(file)).collect();
+            files.extend(more);
+        }
+        files
+    }
+
+    fn originals(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        let mut files = files_below(&project_folder(path), 0);
+        files.retain(|file| is_transcript(file));
+        files.extend(self.family(path, identity, context));
+        files
+    }
+
+    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
+        let folder = session_level(spot).map(|level| spot.up(level));
+        folder.or(spot.jsonl().filter(|_| agent_in_name(spot).is_none()))
+    }
+
+    fn is_subagent_by_place(&self, spot: &Spot) -> bool {
+        spot.up(1) == "subagents" && is_uuid(spot.up(2)) && agent_in_name(spot).is_some()
+    }
+
+    fn titles_last(&self) -> bool {
+        true
+    }
+
+    fn agents_are_threads(&self) -> bool {
+        false
+    }
+
+    fn spill_owner(&self, spot: &Spot, context: Context) -> Option<SpillOwner> {
+        let session = spot.up(session_level(spot)?);
+        let transcripts = session_files(&spot.folder.join(spot.name), session, context);
+        // The path in the result goes stale when a store is copied; the name does not.
+        let name = spot.name.split('.').next().unwrap_or(spot.name);
+        Some(SpillOwner { mention: name.to_owned(), transcripts })
+    }
+}

@@ -1,0 +1,276 @@
+//! Claude Code's records, 1.0.24 to 2.1.358, and the SDK stream that Cowork logs.
+
+use std::collections::HashMap;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::user;
+use crate::event::{Body, Call, Origin, Usage, What, assign, first};
+use crate::harness::Reader;
+use crate::json::{self, Value};
+use crate::time::{self, Micros};
+use crate::transcript::Out;
+
+/// Finds the session of the lead that spawned a teammate.
+pub type FindLead<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
+
+pub struct ClaudeReader<'a> {
+    /// The session's name if no record gives one.
+    fallback: String,
+    find_lead: FindLead<'a>,
+    /// The session is known from elsewhere, and the ids in the records are not it.
+    pub fixed_session: bool,
+    pub counts_replies: bool,
+    seen_message: bool,
+    /// The earliest bookkeeping before the first message. In a fork, older records are copies.
+    opened: Option<Micros>,
+    /// Inline agents have no id, so each is named after the uuid of its first record.
+    inline: HashMap<String, String>,
+    custom_title: bool,
+    /// One reply spans several lines, each with the usage so far.
+    replies: [(u64, Usage); 16],
+    next_reply: usize,
+    last_usage: u64,
+}
+
+impl<'a> ClaudeReader<'a> {
+    pub fn new(fallback: String, find_lead: FindLead<'a>) -> Self {
+        Self {
+            fallback,
+            find_lead,
+            fixed_session: false,
+            counts_replies: true,
+            seen_message: false,
+            opened: None,
+            inline: HashMap::new(),
+            custom_title: false,
+            replies: Default::default(),
+            next_reply: 0,
+            last_usage: 0,
+        }
+    }
+
+    /// The first message says whose file this is.
+    fn introduce(&mut self, record: Value, out: &mut Out) {
+        self.seen_message = true;
+        let identity = &mut out.state.identity;
+        let [agent, sidechain, team, name] =
+            record.pick(["agentId", "isSidechain", "teamName", "agentName"]);
+        if sidechain.is_true() {
+            first(&mut identity.agent_id, agent);
+        }
+        if let (Some(team), Some(name)) = (team.string(), name.string()) {
+            let teammate = format!("{name}@{team}");
+            if identity.agent_id.is_none() {
+                if let Some(lead) = (self.find_lead)(&teammate) {
+                    identity.session_id = Some(lead);
+                    self.fixed_session = true;
+                }
+                identity.agent_id = Some(teammate.clone());
+            }
+            identity.aliases.push(teammate);
+        }
+    }
+
+    fn inline_agent(&mut self, record: Value, out: &mut Out) {
+        let [uuid, parent, agent] = record.pick(["uuid", "parentUuid", "agentId"]);
+        let inherited = || self.inline.get(&*parent.text()).cloned();
+        let agent = agent.string().or_else(inherited).or(parent.string()).or(uuid.string());
+        out.state.stamp.agent = agent.unwrap_or_else(|| "sidechain".to_owned());
+        if self.inline.len() >= 100_000 {
+            self.inline.clear();
+        }
+        self.inline.insert(uuid.text().into_owned(), out.state.stamp.agent.clone());
+    }
+
+    fn assistant(&mut self, record: Value, message: Value, out: &mut Out) {
+        let [content, model, id, usage] = message.pick(["content", "model", "id", "usage"]);
+        if model.is("<synthetic>") {
+            return out.say(What::Context, &[Body::Json("message.content", content)]);
+        }
+        first(&mut out.state.identity.model, model);
+        if content.is_string() {
+            out.say(What::Message, &[Body::Json("text", content)]);
+        }
+        for block in content.items() {
+            let [kind, text, id, name, input] = block.pick(["type", "text", "id", "name", "input"]);
+            match &*kind.word() {
+                b"text"
+                    if text.raw().starts_with(b"API Error")
+                        && record.get("isApiErrorMessage").is_true() =>
+                {
+                    out.say(What::Context, &[Body::Json("text", text)]);
+                }
+                b"text" => out.say(What::Message, &[Body::Json("text", text)]),
+                b"thinking" => {
+                    out.say(What::Thinking, &[Body::Json("thinking", block.get("thinking"))]);
+                }
+                b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
+                    let (id, name) = (id.text(), name.text());
+                    out.call(Call::new(&id, &name), &[Body::Json("input", input)]);
+                    if name == "SendMessage" {
+                        out.link(&id, &input.any(&["to", "recipient"]).text(), "resume");
+                    }
+                }
+                other if other.ends_with(b"_tool_result") => user::result(record, block, out),
+                _ => {}
+            }
+        }
+        if self.counts_replies && out.wants_usage() {
+            self.count(id, usage, model, out);
+        }
+    }
+
+    fn count(&mut self, id: Value, usage: Value, model: Value, out: &mut Out) {
+        let key = xxh3_64(id.raw());
+        let line = xxh3_64_with_seed(usage.raw(), key);
+        if !usage.exists() || std::mem::replace(&mut self.last_usage, line) == line && id.exists() {
+            return;
+        }
+        let usage = read_usage(usage);
+        let mut more = usage;
+        match self.replies.iter_mut().find(|(seen, _)| id.exists() && *seen == key) {
+            Some((_, before)) if usage.output < before.output || usage == *before => return,
+            Some((_, before)) => more.add(&std::mem::replace(before, usage), -1),
+            None => {
+                self.next_reply = (self.next_reply + 1) % self.replies.len();
+                self.replies[self.next_reply] = (key, usage);
+            }
+        }
+        out.usage(&model.text(), &more);
+    }
+
+    /// A parent repeats its child's messages here. They are the child's.
+    fn progress(&mut self, record: Value, out: &mut Out) {
+        let [kind, agent, inner] = record.get("data").pick(["type", "agentId", "message"]);
+        if !kind.is("agent_progress") || !agent.exists() {
+            return;
+        }
+        out.link(&record.get("parentToolUseID").text(), &agent.text(), "progress");
+        let stamp = &mut out.state.stamp;
+        stamp.origin = Origin::Echo;
+        assign(&mut stamp.agent, agent);
+        assign(&mut stamp.id, inner.get("uuid"));
+        stamp.time = time::read(inner.get("timestamp")).or(stamp.time);
+        match &*inner.get("type").word() {
+            b"assistant" => self.assistant(inner, inner.get("message"), out),
+            b"user" => user::message(inner, inner.get("message"), out),
+            _ => {}
+        }
+    }
+
+    /// Turns a record into events once its stamp is set.
+    pub fn content(&mut self, record: Value, kind: Value, message: Value, out: &mut Out) {
+        let identity = &mut out.state.identity;
+        match &*kind.word() {
+            b"assistant" => self.assistant(record, message, out),
+            b"user" => user::message(record, message, out),
+            b"attachment" => user::attachment(record.get("attachment"), out),
+            b"progress" => self.progress(record, out),
+            b"system" => {
+                let content = record.get("content");
+                let typed = record.get("subtype").is("local_command")
+                    && content.text().starts_with("<command-");
+                out.say(
+                    if typed { What::Command } else { What::Context },
+                    &[Body::Json("content", content)],
+                );
+            }
+            b"queue-operation" => user::notification(&record.get("content").text(), out),
+            b"custom-title" => {
+                identity.title = record.get("customTitle").string();
+                self.custom_title = true;
+            }
+            b"ai-title" if !self.custom_title => identity.title = record.get("aiTitle").string(),
+            b"permission-mode" => {
+                first(&mut identity.permission_mode, record.get("permissionMode"))
+            }
+            b"ai-title" | b"summary" | b"mode" | b"last-prompt" | b"agent-name"
+            | b"agent-color" | b"agent-setting" | b"worktree-state" | b"atis-latch"
+            | b"pr-link" | b"relocated" | b"continued-in" | b"fork-context-ref"
+            | b"call-started" | b"tools-used" | b"cost-state" | b"result" | b"rate_limit_event"
+            | b"tool_use_summary" => {}
+            other if other.starts_with(b"api-request") || other.starts_with(b"file-history") => {}
+            _ => out.unknown(&kind.text()),
+        }
+    }
+}
+
+pub fn read_usage(usage: Value) -> Usage {
+    let keys =
+        ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let [input, output, cache_read, cache_write] = usage.pick(keys).map(Value::int);
+    Usage { input, output, cache_read, cache_write, ..Usage::default() }.cache_beside_input()
+}
+
+impl Reader for ClaudeReader<'_> {
+    fn record(&mut self, record: Value, out: &mut Out) {
+        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call] = record
+            .pick([
+                "type",
+                "message",
+                "uuid",
+                "sessionId",
+                "cwd",
+                "timestamp",
+                "isSidechain",
+                "forkedFrom",
+                "parent_tool_use_id",
+            ]);
+        let time = time::read(timestamp);
+        if !self.seen_message {
+            if uuid.exists() || record.get("agentId").exists() {
+                self.introduce(record, out);
+            } else {
+                self.opened = self.opened.into_iter().chain(time).min();
+            }
+        }
+        let identity = &mut out.state.identity;
+        if identity.version.is_none() || identity.first_prompt.is_none() {
+            first(&mut identity.session_id, session.or(record.get("session_id")));
+            first(&mut identity.version, record.any(&["version", "claude_code_version"]));
+            first(&mut identity.branch, record.get("gitBranch"));
+            first(&mut identity.permission_mode, record.get("permissionMode"));
+        }
+        out.stamp_as_owner();
+        out.identify(uuid.raw(), record);
+        let stamp = &mut out.state.stamp;
+        if stamp.session.is_empty() {
+            stamp.session.clone_from(&self.fallback);
+        }
+        if session.exists()
+            && !self.fixed_session
+            && !json::same(session.raw(), stamp.session.as_bytes())
+        {
+            assign(&mut stamp.session, session);
+            stamp.origin = Origin::Foreign;
+        }
+        if cwd.exists() {
+            assign(&mut stamp.cwd, cwd);
+        }
+        assign(&mut stamp.id, uuid);
+        stamp.time = time;
+        let before_opening =
+            matches!((time, self.opened), (Some(time), Some(opened)) if time < opened);
+        if forked.exists() || before_opening && uuid.exists() && stamp.agent.is_empty() {
+            stamp.origin = Origin::Forked;
+        } else if uuid.exists() && time.is_some() {
+            // Copied history is a prefix; past it, an old time means nothing.
+            self.opened = None;
+        }
+        if stamp.agent.is_empty() && sidechain.is_true() {
+            self.inline_agent(record, out);
+        } else if let Some(call) = parent_call.string() {
+            // The SDK stream names a subagent only by the call that started it.
+            out.link(&call, &call, "event");
+            out.state.stamp.agent = call;
+        }
+        self.content(record, kind, message, out);
+    }
+
+    fn finish(&mut self, out: &mut Out) {
+        if out.state.identity.session_id.is_none() && !self.fallback.is_empty() {
+            out.state.identity.session_id = Some(self.fallback.clone());
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Codex: one rollout for each thread, children included, under `sessions/` or
+//! `archived_sessions/`. A child names its parent but never the call that spawned it, and may
+//! open with a copy of the parent's history.
+
+mod history;
+mod outcome;
+mod reader;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Context, Harness, LogReader, Reader, Table};
+use crate::disk::files_below;
+use crate::event::Identity;
+use crate::json::Value;
+use crate::layout::{Class, Source, Spot, is_uuid, with_spot};
+use crate::roots::Home;
+
+pub struct Codex;
+
+const STORES: [&str; 2] = ["sessions", "archived_sessions"];
+
+/// `rollout-<time>-<thread>`, with `_<rollout>` after it if the thread was reverted.
+fn thread_in_name<'a>(spot: &'a Spot) -> Option<&'a str> {
+    let stem = spot.jsonl().or(spot.stem(".json"))?.strip_prefix("rollout-")?;
+    stem.get("2026-01-01T00-00-00-".len()..)?.split('_').next().filter(|id| is_uuid(id))
+}
+
+/// The folders to look in for a rollout's relatives, and how deep.
+fn store(path: &Path) -> (PathBuf, Vec<PathBuf>, usize) {
+    with_spot(path, |spot| {
+        match STORES.iter().filter_map(|name| spot.level(name)).min().filter(|&level| level <= 4) {
+            Some(level) => {
+                let root = spot.ancestor(level + 1);
+                (root.to_owned(), STORES.map(|name| root.join(name)).to_vec(), 3)
+            }
+            None => (spot.folder.to_owned(), vec![spot.folder.to_owned()], 0),
+        }
+    })
+}
+
+fn threads(path: &Path, context: Context) -> Arc<Table> {
+    let (root, folders, depth) = store(path);
+    context.table("threads", &root, || {
+        let mut table = Table::new();
+        for file in folders.iter().flat_map(|folder| files_below(folder, depth)) {
+            if Source::at(&file).class == Class::Transcript {
+                let named = with_spot(&file, |spot| thread_in_name(spot).map(str::to_owned));
+                let read = || context.header(&file).and_then(|own| own.agent_id.or(own.session_id));
+                table.entry(named.or_else(read).unwrap_or_default()).or_default().push(file);
+            }
+        }
+        table
+    })
+}
+
+fn files_of(thread: &str, near: &Path, context: Context) -> Vec<PathBuf> {
+    threads(near, context).get(thread).cloned().unwrap_or_default()
+}
+
+/// A thread's parent, that thread's parent and so on, as far as their files exist.
+fn ancestors(parent: &str, near: &Path, context: Context) -> Vec<String> {
+    let mut line = vec![parent.to_owned()];
+    while let Some(file) = files_of(&line[line.len() - 1], near, context).first()
+        && let Some(above) = context.header(file)
+        && let Some(next) =
+            above.parent_id.filter(|id| above.agent_id.is_some() && !line.contains(id))
+    {
+        line.push(next);
+    }
+    line
+}
+
+/// The files of a thread and of all that it came from. Unlike `ancestors`, this follows forks.
+fn sources(mut next: Option<String>, near: &Path, context: Context) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    while let Some(found) = next.take().map(|id| files_of(&id, near, context))
+        && let Some(file) = found.first().filter(|file| !files.contains(*file))
+    {
+        next = context.header(file).and_then(|above| above.parent_id);
+        files.extend(found);
+    }
+    files
+}
+
+impl Harness for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn roots(&self, home: &Home) -> Vec<PathBuf> {
+        [home.path.join(".codex")].into_iter().chain(home.variable("CODEX_HOME")).collect()
+    }
+
+    fn classify(&self, spot: &Spot) -> Option<Class> {
+        if !spot.name.starts_with("rollout-") {
+            return (spot.up(1) == ".codex" && spot.jsonl().is_some()).then_some(Class::Log);
+        }
+        let in_store = || STORES.iter().any(|name| spot.under(name));
+        spot.jsonl().or(spot.stem(".json").filter(|_| in_store()))?;
+        // A plain file that is smaller than its compressed twin has lost something.
+        let whole = |plain| spot.size_of(plain) >= spot.size_of(spot.name).max(1);
+        let twin = spot.name.strip_suffix(".zst").is_some_and(whole);
+        Some(if twin { Class::Skip("compressed twin of a rollout") } else { Class::Transcript })
+    }
+
+    fn sniff(&self, record: Value) -> bool {
+        let [kind, payload, id, git, items, session] =
+            record.pick(["type", "payload", "id", "git", "items", "session"]);
+        let header = id.exists() && record.members().any(|(key, _)| key.is("instructions"));
+        kind.is_string() && (payload.is_object() || record.get("call_id").exists())
+            || !kind.exists() && (header || id.exists() && git.is_object())
+            || record.get("record_type").is("state")
+            || session.is_object() && items.is_array()
+    }
+
+    fn reader<'a>(
+        &self,
+        source: &'a Source,
+        context: Context<'a>,
+        _: &mut Identity,
+    ) -> Box<dyn Reader + 'a> {
+        if source.class == Class::Log {
+            return Box::new(LogReader);
+        }
+        Box::new(reader::CodexReader::new(&source.path, context))
+    }
+
+    fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        identity.parent_id.as_ref().map_or_else(Vec::new, |id| files_of(id, path, context))
+    }
+
+    fn family(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        let Some(session) = &identity.session_id else { return vec![path.to_owned()] };
+        let threads = threads(path, context);
+        let below = context.table("children", &store(path).0, || {
+            let mut table = Table::new();
+            for file in threads.values().flatten() {
+                let Some(own) = context.header(file).filter(|own| own.agent_id.is_some()) else {
+                    continue;
+                };
+                // An old child names only its parent, which a shallow read takes for the root.
+                let root = own.session_id.and_then(|id| ancestors(&id, path, context).pop());
+                table.entry(root.unwrap_or_default()).or_default().push(file.clone());
+            }
+            table.values_mut().for_each(|files| files.sort());
+            table
+        });
+        let mut files = files_of(session, path, context);
+        files.extend(below.get(session).into_iter().flatten().cloned());
+        if !files.iter().any(|file| file == path) {
+            files.push(path.to_owned());
+        }
+        files
+    }
+
+    fn originals(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        sources(identity.parent_id.clone(), path, context)
+    }
+
+    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
+        thread_in_name(spot)
+    }
+
+    fn splits_words(&self) -> bool {
+        true
+    }
+}

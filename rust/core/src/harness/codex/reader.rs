@@ -1,0 +1,463 @@
+//! Codex's records, from the envelope-less form to 0.177.3.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::history::History;
+use super::{ancestors, outcome, thread_in_name};
+use crate::event::{Body, Call, Kind, Origin, Outcome, Usage, What, assign, first, tagged};
+use crate::harness::{Context, Reader, starts_with_any};
+use crate::json::{self, Value};
+use crate::layout::with_spot;
+use crate::time;
+use crate::transcript::Out;
+
+pub const HARNESS_TEXT: &[&str] = &[
+    "<environment_context>",
+    "<user_instructions>",
+    "<subagent_notification>",
+    "# AGENTS.md instructions",
+    "<turn_aborted>",
+    "<user_action>",
+    "<skill>",
+    "<image ",
+    "<image>",
+    "</image>",
+];
+
+pub struct CodexReader<'a> {
+    path: &'a Path,
+    context: Context<'a>,
+    thread: Option<String>,
+    /// Damage came before any header.
+    lost_start: bool,
+    forked_from: String,
+    history: History,
+    /// The latest code-mode script. What it runs is recorded under ids of its own.
+    script: String,
+    /// Outcomes that were recorded before the call's output, which does not repeat them.
+    ran: VecDeque<(String, Outcome)>,
+    /// Processes that outlived their call, and the calls that poll them.
+    running: VecDeque<(i64, String)>,
+    total: Vec<u8>,
+    model: String,
+}
+
+fn remember<T>(list: &mut VecDeque<T>, item: T) {
+    if list.len() == 256 {
+        list.pop_front();
+    }
+    list.push_back(item);
+}
+
+/// An argv array as one would type it. A shell's script is searched in the array itself.
+fn joined(command: Value) -> String {
+    let words: Vec<_> = command.items().map(Value::text).collect();
+    if words.len() == 3 && matches!(&*words[1], "-c" | "-lc") {
+        String::new()
+    } else {
+        words.join(" ")
+    }
+}
+
+impl<'a> CodexReader<'a> {
+    pub fn new(path: &'a Path, context: Context<'a>) -> Self {
+        Self {
+            path,
+            context,
+            thread: None,
+            lost_start: false,
+            forked_from: String::new(),
+            history: History::Own,
+            script: String::new(),
+            ran: VecDeque::new(),
+            running: VecDeque::new(),
+            total: Vec::new(),
+            model: String::new(),
+        }
+    }
+
+    fn named(&self) -> Option<String> {
+        with_spot(self.path, |spot| thread_in_name(spot).map(str::to_owned))
+    }
+
+    fn header(&mut self, meta: Value, out: &mut Out) {
+        let id = meta.get("id").text().into_owned();
+        if self.thread.is_none() && self.lost_start {
+            // With the file's own header gone, this one may open a copy. The name says.
+            self.thread = self.named().filter(|named| *named != id);
+            if self.thread.is_some() {
+                out.state.identity.session_id.clone_from(&self.thread);
+                out.state.identity.parent_id = Some(id.clone());
+            }
+        }
+        if let Some(thread) = &self.thread {
+            // Only the first header is this file's; another thread's opens its copied history.
+            // A fork of a fork has a third header, but the nearest source holds all that it does.
+            if *thread != id && matches!(self.history, History::Own) {
+                self.history = History::copied_from(&id, self.path, self.context);
+                self.forked_from = id;
+            } else if *thread != id {
+                self.history.confirm();
+            }
+            return;
+        }
+        let subagent = meta.get("source").get("subagent");
+        let spawn = subagent.get("thread_spawn");
+        let parent = meta.get("parent_thread_id").or(spawn.get("parent_thread_id")).string();
+        let identity = &mut out.state.identity;
+        let root = meta.get("session_id").string().filter(|root| *root != id);
+        let child = subagent.exists() || parent.is_some();
+        let walked = || ancestors(parent.as_ref()?, self.path, self.context).pop();
+        identity.session_id = child.then(|| root.or_else(walked)).flatten().or(Some(id.clone()));
+        identity.agent_id = child.then(|| id.clone());
+        let role = spawn.any(&["agent_role", "agent_type"]).or(subagent.get("other"));
+        identity.agent_type = role.or(subagent).string();
+        identity.aliases.extend(spawn.get("agent_path").or(meta.get("agent_path")).string());
+        identity.parent_id = parent.or(meta.get("forked_from_id").string());
+        identity.version = meta.get("cli_version").string();
+        identity.branch = meta.get("git").get("branch").string();
+        identity.started = time::read(meta.get("timestamp")).or(out.state.stamp.time);
+        assign(&mut out.state.stamp.cwd, meta.get("cwd"));
+        self.forked_from = identity.parent_id.clone().unwrap_or_default();
+        self.thread = Some(id);
+        if let Some(start) = meta.get("subagent_history_start_ordinal").int() {
+            self.history = History::Before(start);
+        } else if let Some(source) = meta.get("forked_from_id").string()
+            && !meta.get("history_base").exists()
+        {
+            self.history = History::forked_from(&source, self.path, self.context);
+            self.forked_from = source;
+        }
+        out.stamp_as_owner();
+    }
+
+    fn stamp(&mut self, ordinal: Value, payload: Value, out: &mut Out) {
+        out.stamp_as_owner();
+        let origin = self.history.origin(ordinal, payload, self.thread.as_deref().unwrap_or(""));
+        let stamp = &mut out.state.stamp;
+        stamp.origin = origin;
+        if origin == Origin::Inherited {
+            stamp.agent_type.clear();
+            if stamp.agent.is_empty() || stamp.session == self.forked_from {
+                stamp.session.clone_from(&self.forked_from);
+                stamp.agent.clear();
+            } else {
+                stamp.agent.clone_from(&self.forked_from);
+            }
+        }
+    }
+
+    fn user(&mut self, content: Value, kinds: Value, out: &mut Out) {
+        let by_harness = kinds.items().next().is_some()
+            && !kinds.items().any(|kind| kind.word().starts_with(b"user."));
+        let mut words = Vec::new();
+        for value in content.items().map(|block| block.get("text")).chain([content]) {
+            let Some(text) = value.str() else { continue };
+            let text = text.trim_start();
+            if let Some(command) =
+                tagged(text, "command").filter(|_| text.starts_with("<user_shell"))
+            {
+                out.command(Call::new("", "shell"), &[Body::Text("text", command)]);
+            } else if by_harness || starts_with_any(text, HARNESS_TEXT) {
+                if out.state.stamp.cwd.is_empty() && text.starts_with("<environment_context>") {
+                    tagged(text, "cwd").unwrap_or_default().clone_into(&mut out.state.stamp.cwd);
+                }
+                out.say(What::Context, &[Body::Json("text", value)]);
+            } else {
+                words.push(Body::Json("text", value));
+            }
+        }
+        out.say(if out.state.stamp.agent.is_empty() { What::Prompt } else { What::Brief }, &words);
+    }
+
+    fn call(&mut self, id: &str, name: &str, input: Value, out: &mut Out) {
+        let text = input.text();
+        if name == "exec" && input.is_string() {
+            let uses = |tool: &str| text.contains(tool);
+            let kind = match () {
+                () if uses("exec_command(") || uses("shell_command(") => Kind::Shell,
+                () if uses("apply_patch(") => Kind::Edit,
+                () if uses("spawn_agent(") => Kind::Spawn,
+                () => Kind::Other,
+            };
+            id.clone_into(&mut self.script);
+            let call = Call { id, tool: name, kind, spawns: uses("spawn_agent") };
+            return out.call(call, &[Body::Script("input", input)]);
+        }
+        let read = |arguments: Value| {
+            (joined(arguments.get("command")), arguments.get("session_id").int())
+        };
+        let (phrase, process) =
+            json::with_parsed(text.as_bytes(), read).unwrap_or_else(|| read(input));
+        if let Some(process) = process {
+            remember(&mut self.running, (process, id.to_owned()));
+        }
+        let body = if input.is_string() {
+            Body::Encoded("input", input)
+        } else {
+            Body::Json("input", input)
+        };
+        out.call(Call::new(id, name), &[body, Body::Text("input.command", &phrase)]);
+    }
+
+    fn output(&mut self, id: &str, output: Value, out: &mut Out) {
+        let from_server = out.called(id).is_some_and(|(tool, _)| tool.contains("__"));
+        let mut outcome = outcome::of_output(output, from_server);
+        if let Some(&(_, ran)) = self.ran.iter().find(|(call, _)| call == id)
+            && (ran != Outcome::Ok || outcome == Outcome::Unknown && id != self.script)
+        {
+            outcome = ran;
+        }
+        // A script that was refused one command may have run others first.
+        if outcome == Outcome::Failed
+            && outcome::script_was_refused(output)
+            && !self.ran.iter().any(|(call, _)| call == id)
+        {
+            outcome = Outcome::Denied;
+        }
+        if out.called(id).is_some_and(|(tool, _)| tool == "spawn_agent") {
+            let name = |reply: Value| reply.any(&["agent_id", "task_name"]).string();
+            match json::with_parsed(output.text().as_bytes(), name).flatten() {
+                Some(name) => out.link(id, &name, "result"),
+                None if output.is_string() && !output.raw().starts_with(b"{") => {
+                    outcome = Outcome::Failed
+                }
+                None => {}
+            }
+        }
+        out.result(id, outcome, &[Body::Encoded("output", output)]);
+        if let Some(process) = outcome::running_process(output) {
+            remember(&mut self.running, (process, id.to_owned()));
+        } else if let Some(&(process, _)) = self.running.iter().find(|(_, call)| call == id) {
+            // The poll that sees a process end gives the outcome of the call that started it.
+            for (_, call) in self.running.iter().filter(|(other, _)| *other == process) {
+                out.settle(call, outcome);
+            }
+            self.running.retain(|(other, _)| *other != process);
+        } else if out.called(id).is_some_and(|(tool, _)| tool == "wait") {
+            let ran =
+                self.ran.iter().find(|(call, ran)| *call == self.script && *ran != Outcome::Ok);
+            out.settle(&self.script, ran.map_or(outcome, |&(_, ran)| ran));
+        }
+    }
+
+    /// The conversation as the model saw it.
+    fn item(&mut self, item: Value, out: &mut Out) {
+        let [kind, role, content, name, call_id, id] =
+            item.pick(["type", "role", "content", "name", "call_id", "id"]);
+        let call = call_id.or(id).text();
+        match &*kind.word() {
+            b"message" | b"" if role.is("user") => {
+                let about = item.get("internal_chat_message_metadata_passthrough");
+                self.user(content, about.get("content_item_kinds"), out);
+            }
+            b"message" | b"" if role.is("assistant") => {
+                out.say(What::Message, &[Body::Json("text", content)]);
+            }
+            b"message" => out.say(What::Context, &[Body::Json("text", content)]),
+            b"agent_message" => {
+                let blocks = content.items().map(|block| block.any(&["text", "encrypted_content"]));
+                let bodies: Vec<_> = blocks.map(|text| Body::Json("text", text)).collect();
+                out.say(What::Brief, &bodies);
+            }
+            b"reasoning" => out.say(
+                What::Thinking,
+                &[Body::Json("thinking", item.get("summary")), Body::Json("thinking", content)],
+            ),
+            b"function_call" | b"custom_tool_call" => {
+                self.call(&call, &name.text(), item.any(&["arguments", "input"]), out);
+            }
+            b"local_shell_call" => self.call(&call, "local_shell", item.get("action"), out),
+            b"tool_search_call" => self.call(&call, "tool_search", item.get("arguments"), out),
+            b"web_search_call" => {
+                let call = if call.is_empty() {
+                    format!("web_search:{}", out.state.records).into()
+                } else {
+                    call
+                };
+                self.call(&call, "web_search", item.get("action"), out);
+                out.settle(&call, outcome::of_item(item));
+            }
+            b"image_generation_call" => {
+                let input = [Body::Json("input.prompt", item.get("revised_prompt"))];
+                out.call(Call::new(&call, "image_generation"), &input);
+                out.settle(&call, outcome::of_item(item));
+            }
+            other if other.ends_with(b"_output") => {
+                self.output(&call, item.any(&["output", "tools"]), out)
+            }
+            b"additional_tools" | b"ghost_snapshot" | b"compaction" => {}
+            _ if item.get("record_type").exists() => {}
+            _ => out.unknown(&kind.text()),
+        }
+    }
+
+    /// The call that an item's id stands for: itself, or the script that it ran in.
+    fn owner(&self, item: Value, out: &Out) -> String {
+        let id = item.any(&["call_id", "event_id", "id"]).text();
+        let scripted =
+            id.starts_with("exec-") && out.called(&id).is_none() && !self.script.is_empty();
+        if scripted { self.script.clone() } else { id.into_owned() }
+    }
+
+    /// A record of what really ran, which in code mode only this record spells out.
+    fn ran(&mut self, item: Value, tool: &str, input: &[Body], out: &mut Out) {
+        let (id, outcome) = (self.owner(item, out), outcome::of_item(item));
+        let known = out.called(&id).map(|(tool, kind)| (tool.to_owned(), kind));
+        let call = known.as_ref().map_or(Call::new(&id, tool), |(t, k)| Call::of_kind(&id, t, *k));
+        if item.get("source").is("user_shell") {
+            return out.command(Call::new("", "shell"), input);
+        }
+        out.call(call, input);
+        let output = Body::Json("output", item.any(&["aggregated_output", "stdout", "result"]));
+        let ends = id != self.script && item.get("source").raw() != b"unified_exec_interaction";
+        out.result(&id, if ends { outcome } else { Outcome::Unknown }, &[output]);
+        if outcome != Outcome::Ok {
+            self.ran.retain(|(call, _)| *call != id);
+        }
+        remember(&mut self.ran, (id, outcome));
+    }
+
+    /// What the user interface was told: mostly repeats, but also the only record of a spawn.
+    fn event(&mut self, event: Value, out: &mut Out) {
+        let item = if event.get("type").is("item_completed") { event.get("item") } else { event };
+        let kind = item.get("type").word();
+        if *kind == *b"token_count" {
+            return self.tokens(item.get("info"), out);
+        }
+        let stamp = &mut out.state.stamp;
+        if stamp.origin != Origin::Inherited {
+            stamp.origin = Origin::Echo;
+        }
+        let text = item.any(&["message", "content", "text", "summary_text"]);
+        match &*kind {
+            b"user_message" | b"UserMessage" => self.user(text, item.get(""), out),
+            b"agent_message" | b"AgentMessage" | b"Plan" => {
+                out.say(What::Message, &[Body::Json("text", text)]);
+            }
+            b"agent_reasoning" | b"Reasoning" => {
+                out.say(What::Thinking, &[Body::Json("thinking", text)])
+            }
+            b"exec_command_end" | b"CommandExecution" => {
+                let [command, cwd] = item.pick(["command", "cwd"]);
+                let phrase = joined(command);
+                let input = [
+                    Body::Text("input.phrase", &phrase),
+                    Body::Json("input.command", command),
+                    Body::Json("input.cwd", cwd),
+                ];
+                self.ran(item, "exec_command", &input, out);
+            }
+            b"patch_apply_end" | b"FileChange" => {
+                self.ran(
+                    item,
+                    "apply_patch",
+                    &[Body::Json("input.changes", item.get("changes"))],
+                    out,
+                );
+            }
+            b"mcp_tool_call_end" | b"McpToolCall" => {
+                let [tool, arguments] = item.get("invocation").or(item).pick(["tool", "arguments"]);
+                self.ran(item, &tool.text(), &[Body::Json("input", arguments)], out);
+            }
+            b"sub_agent_activity" | b"SubAgentActivity" if item.get("kind").is("started") => {
+                out.link(&self.owner(item, out), &item.get("agent_thread_id").text(), "event");
+            }
+            b"collab_agent_spawn_end" => {
+                out.link(&self.owner(item, out), &item.get("new_thread_id").text(), "event");
+            }
+            b"CollabAgentToolCall" if item.get("tool").is("spawn_agent") => {
+                for child in item.get("receiver_thread_ids").items() {
+                    out.link(&self.owner(item, out), &child.text(), "event");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The event repeats, and a fork starts from its parent's total: count only a change.
+    fn tokens(&mut self, info: Value, out: &mut Out) {
+        let [total, last] = info.pick(["total_token_usage", "last_token_usage"]);
+        if !last.exists() || !out.wants_usage() || total.exists() && total.raw() == self.total {
+            return;
+        }
+        total.raw().clone_into(&mut self.total);
+        let keys = [
+            "input_tokens",
+            "output_tokens",
+            "cached_input_tokens",
+            "cache_write_input_tokens",
+            "reasoning_output_tokens",
+        ];
+        let [input, output, cache_read, cache_write, reasoning] = last.pick(keys).map(Value::int);
+        let usage = Usage { input, output, cache_read, cache_write, reasoning, total_input: None };
+        out.usage(&self.model, &usage.cache_inside_input());
+    }
+}
+
+impl Reader for CodexReader<'_> {
+    fn record(&mut self, record: Value, out: &mut Out) {
+        let [kind, payload, timestamp, ordinal, items] =
+            record.pick(["type", "payload", "timestamp", "ordinal", "items"]);
+        out.state.stamp.time = time::read(timestamp);
+        if timestamp.exists() {
+            out.identify_by_content(record);
+        }
+        if kind.is("session_meta") {
+            self.header(payload, out);
+            if out.state.records == 1 && !self.lost_start {
+                return;
+            }
+        } else if items.is_array() {
+            self.header(record.get("session"), out);
+            return items.items().for_each(|item| self.item(item, out));
+        } else if !kind.exists() && self.thread.is_none() && record.get("id").exists() {
+            return self.header(record, out);
+        } else if self.thread.is_none() {
+            // The header is lost; the file's name still says whose it is.
+            self.finish(out);
+        }
+        self.stamp(ordinal, payload, out);
+        match &*kind.word() {
+            b"response_item" => self.item(payload, out),
+            b"event_msg" => self.event(payload, out),
+            b"turn_context" => {
+                let [cwd, model, policy] = payload.pick(["cwd", "model", "approval_policy"]);
+                if cwd.exists() {
+                    assign(&mut out.state.stamp.cwd, cwd);
+                }
+                assign(&mut self.model, model);
+                if out.state.stamp.origin != Origin::Inherited {
+                    first(&mut out.state.identity.model, model);
+                    first(&mut out.state.identity.permission_mode, policy);
+                }
+            }
+            b"session_meta"
+            | b"compacted"
+            | b"token_usage_record"
+            | b"world_state"
+            | b"inter_agent_communication_metadata" => {}
+            _ if payload.exists() => out.unknown(&kind.text()),
+            _ => self.item(record, out),
+        }
+    }
+
+    /// Most of a header is instructions, so a cut one still tends to name its thread and parent.
+    fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
+        if self.thread.is_none() && !std::mem::replace(&mut self.lost_start, true) {
+            json::with_parsed(&json::closed(bytes), |record| {
+                let [kind, payload] = record.pick(["type", "payload"]);
+                if kind.is("session_meta") && payload.get("id").exists() {
+                    self.header(payload, out);
+                }
+            });
+        }
+    }
+
+    fn finish(&mut self, out: &mut Out) {
+        if out.state.identity.session_id.is_none() {
+            out.state.identity.session_id = self.named();
+        }
+    }
+}

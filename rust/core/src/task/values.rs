@@ -1,0 +1,122 @@
+//! The first pass of `secrets`: which credentials does the store hold? The second pass searches
+//! for those values, and so also finds them where no rule would.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Task, plain, report_problems};
+use crate::account::Status;
+use crate::event::{Event, What};
+use crate::json::Value;
+use crate::layout::Class;
+use crate::mask;
+use crate::query::leaves::{self, Leaf};
+use crate::scan::{Chunk, Found, Worker};
+use crate::transcript::{self, Sink, State};
+
+/// Most strings are a record's own ids and tags, and looking at each costs more than the text does.
+#[inline]
+fn may_hold_credential(key: Option<Value>, string: Value) -> bool {
+    let text = string.raw();
+    match key.map_or(&b""[..], Value::raw) {
+        b"type" | b"role" | b"uuid" | b"parentUuid" | b"sessionId" | b"timestamp" | b"userType"
+        | b"version" | b"model" | b"agentId" | b"service_tier" | b"stop_reason" => text.len() > 36,
+        b"id" | b"tool_use_id" => !text.starts_with(b"toolu_") && !text.starts_with(b"msg_"),
+        _ => true,
+    }
+}
+
+#[derive(Default)]
+pub struct Values {
+    /// Each value with the rules that found it.
+    found: Mutex<BTreeMap<String, Vec<&'static str>>>,
+}
+
+impl Values {
+    fn note(&self, leaf: &Leaf) -> bool {
+        for each in mask::credentials(leaf.text, leaf.key) {
+            let mut found = self.found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let kinds = found.entry(leaf.text[each.range].to_owned()).or_default();
+            if !kinds.contains(&each.kind) {
+                kinds.push(each.kind);
+            }
+        }
+        false
+    }
+}
+
+/// One file's pass. Records repeat their strings (a cwd, a result that is stored twice), so the
+/// hashes of recent ones are kept.
+struct Pass<'a> {
+    values: &'a Values,
+    recent: [Cell<u64>; 256],
+    needs_reader: bool,
+}
+
+impl Pass<'_> {
+    /// Under a key such as `password`, a string that was harmless before may no longer be.
+    #[inline]
+    fn is_new(&self, key: Option<Value>, string: Value) -> bool {
+        let mark = xxh3_64(string.raw());
+        self.recent[mark as usize % self.recent.len()].replace(mark) != mark
+            || key.is_some_and(|key| agentspoor_credentials::may_hold(key.raw()))
+    }
+}
+
+impl Sink for Pass<'_> {
+    fn wants_events(&self) -> bool {
+        self.needs_reader
+    }
+
+    fn event(&mut self, event: &Event) {
+        if event.what == What::Fragment {
+            event
+                .bodies
+                .iter()
+                .for_each(|&body| _ = leaves::of_body(body, &mut |leaf| self.values.note(leaf)));
+        }
+    }
+
+    fn end(&mut self, record: Option<Value>, _: &State) -> bool {
+        let wanted = |key: Option<Value>, string: Value| {
+            may_hold_credential(key, string) && self.is_new(key, string)
+        };
+        record.map(|record| leaves::of_record(record, wanted, &mut |leaf| self.values.note(leaf)));
+        true
+    }
+}
+
+impl Task for Values {
+    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status> {
+        let opened = match worker.open(found)? {
+            Ok(opened) => opened,
+            Err(status) => return Ok(status),
+        };
+        let source = &found.source;
+        if matches!(source.class, Class::Spill | Class::Text) {
+            plain::spans(source, &opened, worker, &mut |text, _| {
+                !self.note(&Leaf { text, key: b"", field: &String::new })
+            })?;
+        } else {
+            let context = worker.shared.context().shallow();
+            // Every string is looked at, so a reader is needed only to report text that was cut.
+            let needs_reader = source.class == Class::Converted || source.harness().cuts_text();
+            let mut pass = Pass { values: self, recent: [const { Cell::new(0) }; _], needs_reader };
+            let mut state =
+                transcript::read(source, &opened, &mut worker.window, context, &mut pass)?;
+            report_problems(&mut state, worker);
+        }
+        Ok(Status::Read(opened.stat.size))
+    }
+
+    fn finish(&self, worker: &mut Worker) {
+        let found = self.found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let json = serde_json::to_vec(&*found).expect("the keys are strings");
+        worker.outbox.push(Chunk { path: PathBuf::new(), related: Vec::new(), json });
+    }
+}
