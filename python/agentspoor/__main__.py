@@ -1,0 +1,3 @@
+from agentspoor._cli import main
+
+main()

@@ -1,0 +1,127 @@
+"""The command line. Each command lives in its own module and is imported when it is run."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from agentspoor._errors import AgentspoorError, AmbiguousIdError, UsageError
+
+# Command name to the module that defines a click command of that name, in help order.
+_COMMANDS = {
+    "who": "who",
+    "grep": "grep",
+    "blame": "who",
+    "secrets": "secrets",
+    "sessions": "sessions",
+    "show": "show",
+    "stats": "stats",
+    "timeline": "timeline",
+    "doctor": "doctor",
+    "archive": "archive",
+    "verify": "archive",
+    "replay": "web",
+    "dashboard": "web",
+    "jobs": "jobs",
+    "runs": "runs",
+    "index": "index",
+    "completion": "completion",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"agentspoor._cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Wraps each summary, where click would cut it short."""
+        commands = ((name, self.get_command(ctx, name)) for name in _COMMANDS)
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands if c])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # click would exit 1, which means "not found". The reader has what it wanted.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return status
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="agentspoor", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Find which AI coding agent did something, through which calls, and on whose prompt.
+
+    \b
+    Try it:
+      agentspoor who 'Bash(curl:*)' --demo
+
+    \b
+    Exit status of a search:
+      0  found
+      1  not found, and everything was searched
+      2  wrong usage
+      3  not found, but something could not be searched
+      4  internal error
+    """
+
+
+def _complain(message: str) -> None:
+    from agentspoor._cli.output import warn
+
+    warn(message)
+
+
+def _run() -> int:
+    try:
+        status = cli.main(prog_name="agentspoor", standalone_mode=False)
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        # click quotes the argument it rejects, which may be the secret.
+        hidden = "--secret" in sys.argv
+        command = error.ctx.command_path if error.ctx else "agentspoor"
+        message = "an option or argument is wrong." if hidden else error.format_message()
+        _complain(f"{message} See '{command} --help'.")
+        return 2
+    except AgentspoorError as error:
+        _complain(str(error))
+        if isinstance(error, AmbiguousIdError):
+            from agentspoor._terminal import inert
+
+            for candidate in error.candidates:
+                if candidate not in str(error):
+                    print(f"  {inert(candidate)}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except SystemExit:
+        raise
+    except BaseException as error:  # A Rust panic is a BaseException. It must not look like a miss.
+        if os.environ.get("AGENTSPOOR_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        detail = "" if "--secret" in sys.argv else f": {error}"
+        _complain(f"internal error: {type(error).__name__}{detail} (AGENTSPOOR_DEBUG=1 shows more)")
+        return 4
+    return status if isinstance(status, int) else 0
+
+
+def main() -> NoReturn:
+    """Run a command and exit with the status that it returns."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    sys.exit(_run())

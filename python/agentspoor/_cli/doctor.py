@@ -1,0 +1,37 @@
+"""`agentspoor doctor`."""
+
+import sys
+from typing import Any
+
+import click
+
+from agentspoor import _doctor
+from agentspoor._account import merge_accounts
+from agentspoor._cli import account, options
+from agentspoor._cli.output import write_json, write_lines
+from agentspoor._report.figures import health_lines
+from agentspoor._terminal import Style
+
+
+@click.command()
+@options.paths_argument
+@options.store_options
+@options.harness_option
+@options.output_options
+def doctor(paths: tuple[str, ...], **given: Any) -> int:
+    """Report what each root holds, what is missing or damaged, and what will soon be deleted.
+
+    \b
+    Examples:
+      agentspoor doctor --demo
+      agentspoor doctor --all-users --json
+    """
+    reports = _doctor.doctor(paths or None, **options.library_options(given))
+    for health in reports:
+        if given["as_json"]:
+            write_json(health.to_dict())
+        else:
+            write_lines(
+                health_lines(health, Style(sys.stdout, given["color"]), everything=given["listing"])
+            )
+    return account.report(merge_accounts(health.account for health in reports), given)

@@ -1,0 +1,174 @@
+"""The options that commands share. Their names are those of the library's keywords."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import click
+
+from agentspoor import _core
+from agentspoor._errors import UsageError
+from agentspoor._options import FleetOptions, Options
+from agentspoor._plan import ROLES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _completing(words: Any) -> Callable[[Any, Any, str], list[str]]:
+    return lambda _context, _parameter, start: [word for word in words if word.startswith(start)]
+
+
+# Whether a PATH exists or can be read is for the library to say, in the account if need be.
+ANY_PATH = click.Path(readable=False)
+paths_argument = click.argument("paths", nargs=-1, type=ANY_PATH, metavar="[PATH]...")
+
+store_options = _together(
+    click.option("--demo", is_flag=True, help="Use the small store that ships with agentspoor."),
+    click.option("--all-users", is_flag=True, help="Add every user's home."),
+    click.option("--homes", type=ANY_PATH, metavar="DIR", help="Where the homes are."),
+)
+
+harness_option = click.option(
+    "--harness",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=_completing(_core.HARNESSES),
+    help=f"Only {', '.join(sorted(_core.HARNESSES))}.",
+)
+
+session_filters = _together(
+    harness_option,
+    click.option("--session-id", metavar="PREFIX", help="Only this session or thread."),
+    click.option("--cwd", metavar="DIR", help="Only work that was done in or below DIR."),
+    click.option("--since", metavar="WHEN", help="An age (2d), a date (UTC) or RFC 3339."),
+    click.option("--until", metavar="WHEN", help="The same; a date includes its whole day."),
+    click.option("--subagents-only", is_flag=True, help="Leave main agents out."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Only files named like this."),
+)
+
+event_filters = _together(
+    session_filters,
+    click.option("--tool", multiple=True, metavar="NAME", help="Only this tool, or kind of tool."),
+    click.option(
+        "--role",
+        multiple=True,
+        metavar="ROLE",
+        shell_complete=_completing(ROLES),
+        help=f"Only {', '.join(ROLES)}.",
+    ),
+)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+reveal_option = click.option("--reveal", is_flag=True, help="Do not mask credentials.")
+threads_option = click.option(
+    "--threads", type=int, metavar="N", help="Default: one for each core."
+)
+
+output_options = _together(
+    json_option,
+    reveal_option,
+    click.option(
+        "--color",
+        type=click.Choice(["auto", "always", "never"]),
+        default="auto",
+        help="Default: on a terminal, unless NO_COLOR is set.",
+    ),
+    click.option(
+        "-v", "--verbose", "listing", is_flag=True, help="List every file in the account."
+    ),
+    threads_option,
+)
+
+index_option = click.option("--no-index", is_flag=True, help="Scan even if there is an index.")
+
+_TLS = ("tls_ca_file", "tls_cert", "tls_key")
+_PEM = click.Path(exists=True, dir_okay=False)
+
+fleet_options = _together(
+    click.option("--scheduler", metavar="ADDRESS", help="Search each host of this Dask cluster."),
+    click.option("--shared", is_flag=True, help="All workers see the PATHs: split the work."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a slower host."),
+    click.option("--min-hosts", type=int, metavar="N", help="With fewer, a miss is inconclusive."),
+    click.option("--tls-ca-file", type=_PEM, help="The cluster's certificate authority."),
+    click.option("--tls-cert", type=_PEM, help="This client's certificate."),
+    click.option("--tls-key", type=_PEM, help="Its key, unless the certificate holds it."),
+)
+
+pattern_options = _together(
+    click.argument("words", nargs=-1, type=ANY_PATH, metavar="TEXT [PATH]..."),
+    click.option("-e", "texts", multiple=True, metavar="TEXT", help="A pattern; may be repeated."),
+    click.option(
+        "-f", "files", multiple=True, type=ANY_PATH, help="Read patterns, one a line; - is stdin."
+    ),
+    click.option("-i", "--ignore-case", is_flag=True, help="Ignore case."),
+    click.option("-E", "--regex", is_flag=True, help="The patterns are regular expressions."),
+    click.option("--secret", is_flag=True, help="The pattern is a secret: mask it, never echo it."),
+    index_option,
+)
+
+
+def library_options(given: dict[str, Any]) -> Options:
+    """The library's share of a command's parameters."""
+    options = {name: given[name] for name in Options.__annotations__ if name in given}
+    if given.get("no_index"):
+        options["index"] = False
+    if sys.stderr.isatty() and not given.get("as_json") and not given.get("quiet"):
+        from agentspoor._cli.progress import start_bar
+
+        options["progress"] = start_bar()
+    return cast("Options", options)
+
+
+def search_options(given: dict[str, Any]) -> FleetOptions:
+    """The same for a command that has `fleet_options`. A client lasts as long as the command."""
+    fleet = {name: given[name] for name in ("shared", "timeout", "min_hosts")}
+    options = cast("FleetOptions", library_options(given) | fleet)
+    if given["scheduler"] is not None:
+        from agentspoor._fleet.connection import check_limits, connect, silence_dask
+
+        check_limits(options)
+        silence_dask()
+        tls = {name: given[name] for name in _TLS}
+        options["client"] = client = connect(given["scheduler"], given["timeout"], **tls)
+        click.get_current_context().call_on_close(client.close)
+    elif any(given[name] for name in _TLS):
+        raise UsageError("the TLS options need --scheduler")
+    return options
+
+
+def _read_patterns(name: str, *, secret: bool) -> list[str]:
+    try:
+        with click.open_file(name, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise UsageError(
+            f"-f: cannot read {'the file' if secret else name}: {error.strerror}"
+        ) from None
+    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    lines = (line.removesuffix("\r") for line in data.decode(encoding, "replace").split("\n"))
+    return [line for line in lines if line]
+
+
+def patterns_and_paths(given: dict[str, Any]) -> tuple[list[str], list[str] | None]:
+    """As in grep, the first argument is the pattern unless -e or -f gives one."""
+    words, texts = list(given["words"]), list(given["texts"])
+    for name in given["files"]:
+        texts += _read_patterns(name, secret=given["secret"])
+    if not given["texts"] and not given["files"]:
+        if not words:
+            raise UsageError("give the TEXT to look for, or -e or -f")
+        texts = [words.pop(0)]
+    if given["secret"]:
+        from agentspoor._cli.output import hide
+
+        hide(texts, regex=given["regex"], ignore_case=given["ignore_case"])
+    return texts, words or None

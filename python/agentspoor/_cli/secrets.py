@@ -1,0 +1,39 @@
+"""`agentspoor secrets`."""
+
+import sys
+from typing import Any
+
+import click
+
+from agentspoor import _secrets
+from agentspoor._cli import account, options
+from agentspoor._cli.output import write_json, write_lines
+from agentspoor._report.findings import secret_lines
+from agentspoor._terminal import Style
+
+
+@click.command()
+@options.paths_argument
+@options.store_options
+@options.event_filters
+@options.output_options
+@options.fleet_options
+def secrets(paths: tuple[str, ...], **given: Any) -> int:
+    """Find credentials that reached a transcript, and where each one went.
+
+    Values are shown only with --reveal. None is tried on any service. Exits 0 if it finds any.
+
+    \b
+    Examples:
+      agentspoor secrets --demo
+      agentspoor secrets --all-users --since 30d --json
+    """
+    style, found = Style(sys.stdout, given["color"]), False
+    with _secrets.secrets(paths or None, **options.search_options(given)) as results:
+        for secret in results:
+            found = True
+            if given["as_json"]:
+                write_json(secret.to_dict())
+            else:
+                write_lines(secret_lines(secret, style))
+    return account.report(results.account, given, found=found)

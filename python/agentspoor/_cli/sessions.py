@@ -1,0 +1,48 @@
+"""`agentspoor sessions`."""
+
+import sys
+from typing import Any
+
+import click
+
+from agentspoor import _sessions
+from agentspoor._cli import account, options
+from agentspoor._cli.output import write_json, write_lines
+from agentspoor._report.sessions import session_table
+from agentspoor._terminal import Style, inert
+
+
+@click.command()
+@options.paths_argument
+@click.option("-l", "--files", is_flag=True, help="Print only the paths, subagents' included.")
+@options.store_options
+@options.session_filters
+@options.output_options
+@options.fleet_options
+def sessions(paths: tuple[str, ...], **given: Any) -> int:
+    """List sessions, oldest first.
+
+    \b
+    Examples:
+      agentspoor sessions --demo
+      agentspoor sessions --since 2d --cwd ~/work/api
+      agentspoor sessions --session-id 5f3a -l
+    """
+    with _sessions.sessions(paths or None, **options.search_options(given)) as results:
+        found = list(results)
+    if given["files"]:
+        remote = given["scheduler"] and not given["shared"]
+        files = (
+            f"{s.host}:{p}" if remote else p
+            for s in found
+            for p in (s.path, *s.other_paths, *s.subagent_paths)
+        )
+        write_lines(map(inert, dict.fromkeys(files)))
+    elif given["as_json"]:
+        for session in found:
+            write_json(session.to_dict())
+    elif found:
+        write_lines(session_table(found, Style(sys.stdout, given["color"])))
+    # An empty list is an answer, unless one session was asked for or something was unreadable.
+    missed = not found and (given["session_id"] or not results.account.complete)
+    return account.report(results.account, given, found=False if missed else None)

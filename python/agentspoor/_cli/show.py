@@ -1,0 +1,95 @@
+"""`agentspoor show`."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from agentspoor._cli import account, options
+from agentspoor._cli.output import write_json, write_lines
+from agentspoor._errors import AmbiguousIdError, NotFoundError
+from agentspoor._events import events
+from agentspoor._lookup import is_file
+from agentspoor._records import Agent, Event, Session
+from agentspoor._report.conversation import conversation_lines
+from agentspoor._report.sessions import agent_heading, session_heading, tree_lines
+from agentspoor._sessions import whole_task
+from agentspoor._terminal import Style
+
+_SPOKEN = ("prompt", "brief", "message", "call", "fragment")
+
+
+def _agent(task: Session, prefix: str) -> Agent:
+    fits = [
+        agent for agent in task.agents if agent.agent_id.startswith(prefix.removeprefix("agent-"))
+    ]
+    fits = [agent for agent in fits if agent.agent_id == prefix] or fits
+    if len(fits) > 1:
+        raise AmbiguousIdError(f"{prefix!r} fits {len(fits)} agents", [a.agent_id for a in fits])
+    if not fits:
+        raise NotFoundError(f"session {task.session_id} has no agent {prefix!r}; --tree lists them")
+    return fits[0]
+
+
+def _about(task: Session, asked: str, *, whole: bool) -> Agent | None:
+    """The one subagent that is being shown, if it was asked for by its id or its file."""
+    file = Path(os.path.abspath(asked))
+    fits = [a for a in task.agents if a.agent_id.startswith(asked) or task.path != a.path == file]
+    return None if whole else next((a for a in fits if a.agent_id == asked), next(iter(fits), None))
+
+
+@click.command()
+@click.argument("session", type=options.ANY_PATH)
+@options.paths_argument
+@click.option("--tools", is_flag=True, help="Show each call's input and result.")
+@click.option("--thinking", is_flag=True, help="Show thinking too.")
+@click.option("--tail", type=click.IntRange(0), metavar="N", help="Only the last N events.")
+@click.option("--tree", is_flag=True, help="Show the tree of agents instead.")
+@click.option("--agent", metavar="ID", help="Show this subagent's conversation.")
+@options.store_options
+@options.event_filters
+@options.output_options
+def show(session: str, paths: tuple[str, ...], **given: Any) -> int:
+    """Show what happened in SESSION: an id, the start of one, or a file.
+
+    \b
+    Examples:
+      agentspoor show 5f3a --demo
+      agentspoor show 5f3a --demo --tree
+      agentspoor show 5f3a --demo --agent a7c2 --tools
+    """
+    shared, style = options.library_options(given), Style(sys.stdout, given["color"])
+    task = whole_task(session, paths or None, shared)
+    if given["tree"]:
+        if given["as_json"]:
+            write_json(task.to_dict())
+        else:
+            write_lines([*session_heading(task, style), *tree_lines(task, style)])
+        return 0
+    agent = _agent(task, given["agent"]).agent_id if given["agent"] else None
+    whole = agent is not None or (not is_file(session) and task.session_id.startswith(session))
+    types = (*_SPOKEN, *["result"] * given["tools"], *["thinking"] * given["thinking"])
+    with events(
+        task if whole else session, paths or None, include_subagents=agent is not None, **shared
+    ) as results:
+        shown: Iterable[Event] = (
+            event
+            for event in results
+            if (event.type in types or (given["role"] and event.text))
+            and agent in (None, event.agent_id)
+        )
+        if given["tail"] is not None:
+            shown = deque(shown, given["tail"])
+        if given["as_json"]:
+            for event in shown:
+                write_json(event.to_dict())
+        else:
+            write_lines(session_heading(task, style))
+            if about := _about(task, agent or session, whole=whole and agent is None):
+                write_lines(agent_heading(about, task, style))
+            write_lines(conversation_lines(shown, task, style, tools=given["tools"]))
+    return account.report(results.account, given)

@@ -1,0 +1,127 @@
+"""`agentspoor who` and `agentspoor blame`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from agentspoor import _core, _search
+from agentspoor._cli import account, options
+from agentspoor._cli.output import hidden, note, write_json, write_lines
+from agentspoor._records import Finding
+from agentspoor._report.findings import blame_lines, who_lines
+from agentspoor._results import Results
+from agentspoor._spool import Spool
+from agentspoor._terminal import Style
+
+_html_option = click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the findings to FILE as a page.",
+)
+
+
+def _keeping(findings: Iterator[Finding], spool: Spool[Finding]) -> Iterator[Finding]:
+    for finding in findings:
+        spool.add(0, finding, 1500 + (len(finding.prompt.text) if finding.prompt else 0))
+        yield finding
+
+
+def _answer(results: Results[Any], command: str, query: str, given: dict[str, Any]) -> int:
+    found = False
+
+    def findings() -> Iterator[Finding]:
+        nonlocal found
+        for finding in results:
+            found = True
+            yield finding
+
+    with results:
+        shown: Any = findings()
+        if given["html"]:
+            from agentspoor._web import write_report
+
+            # The page and the terminal both want them, and there may be very many.
+            spool: Spool[Finding] = Spool()
+            label = (
+                "[masked:secret]"
+                if given.get("secret")
+                else query
+                if given["reveal"]
+                else _core.mask(query)
+            )
+            write_report(
+                given["html"],
+                command=command,
+                query=hidden(label),
+                findings=_keeping(shown, spool),
+                account=lambda: results.account,
+            )
+            shown = (finding for _, finding in spool)
+        if given["as_json"]:
+            for finding in shown:
+                write_json(finding.to_dict())
+        else:
+            lines = who_lines if command == "who" else blame_lines
+            write_lines(lines(shown, Style(sys.stdout, given["color"])))
+    if not given["as_json"]:
+        sys.stdout.flush()
+        if given["html"]:
+            note(f"wrote {given['html']}; it holds private text from the transcripts")
+        if command == "blame" and not found:
+            note(
+                "No recorded call changed it. That does not mean a person did: "
+                "a program that an agent ran leaves no trace of what it wrote."
+            )
+    return account.report(results.account, given, found=found)
+
+
+@click.command()
+@options.pattern_options
+@_html_option
+@options.store_options
+@options.event_filters
+@options.output_options
+@options.fleet_options
+def who(**given: Any) -> int:
+    """Say which agent did TEXT, through which calls, on whose prompt, and whether it worked.
+
+    \b
+    Examples:
+      agentspoor who 'Bash(curl:*)' --demo
+      agentspoor who 'git push --force' --since 2d --json
+      agentspoor who --secret -f - --all-users < leaked-token.txt
+      agentspoor who 'git push --force' --scheduler tcp://10.0.0.1:8786
+    """
+    texts, paths = options.patterns_and_paths(given)
+    own = {name: given[name] for name in ("regex", "ignore_case", "secret")}
+    results = _search.who(texts, paths, **own, **options.search_options(given))
+    return _answer(results, "who", " or ".join(texts), given)
+
+
+@click.command()
+@click.argument("file", type=options.ANY_PATH)
+@options.paths_argument
+@click.option("--reads", is_flag=True, help="Also list the calls that read it.")
+@_html_option
+@options.index_option
+@options.store_options
+@options.event_filters
+@options.output_options
+@options.fleet_options
+def blame(file: str, paths: tuple[str, ...], **given: Any) -> int:
+    """List the agents that changed FILE, or tried to, in time order.
+
+    A bare name or a relative path matches by suffix.
+
+    \b
+    Examples:
+      agentspoor blame .claude/settings.json --demo
+      agentspoor blame /etc/nginx/nginx.conf --all-users --json
+    """
+    results = _search.blame(
+        file, paths or None, reads=given["reads"], **options.search_options(given)
+    )
+    return _answer(results, "blame", file, given)

@@ -1,0 +1,27 @@
+"""The exceptions. Bad evidence never raises: it goes into the account."""
+
+from collections.abc import Iterable
+
+
+class AgentspoorError(Exception):
+    """Something that was asked for could not be done. Commands exit 1."""
+
+
+class UsageError(AgentspoorError, ValueError):
+    """A pattern, date or option is wrong. Commands exit 2."""
+
+
+class NotFoundError(AgentspoorError, FileNotFoundError):
+    """No session, job or run has that id."""
+
+
+class MissingPathError(UsageError, NotFoundError):
+    """A PATH does not exist, or there is no store to search."""
+
+
+class AmbiguousIdError(UsageError):
+    """An id prefix or handle fits several things, which `candidates` lists."""
+
+    def __init__(self, message: str, candidates: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.candidates = tuple(candidates)

@@ -1,0 +1,1 @@
+"""Joins: what other files say about a hit or a session."""

@@ -1,0 +1,51 @@
+"""JSON in and out, for files that may be damaged and text that may be ill-formed."""
+
+import os
+from typing import Any
+
+import orjson
+
+from agentspoor import _core
+
+
+def loads(data: bytes | str) -> Any:
+    """Parse JSON, also with the lone surrogates and raw line breaks that orjson refuses."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        import json
+
+        text = data if isinstance(data, str) else data.decode(errors="replace")
+        try:
+            return json.loads(text.strip("\0\ufeff"), strict=False)
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+
+def read_object(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Read a small JSON object in any encoding, never opening a pipe or a refused link.
+
+    Raises OSError if the file cannot be read and ValueError if it is not an object.
+    """
+    data = _core.read_small(path)
+    if not data.strip():
+        raise ValueError("the file is empty")
+    value = loads(data)
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    return value
+
+
+def dumps(value: Any) -> bytes:
+    """One line of valid JSON that is also inert on a terminal."""
+    try:
+        data = orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        import json
+
+        data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    if data.isascii() and b"\x7f" not in data:
+        return data
+    from agentspoor._terminal import UNSAFE_IN_JSON
+
+    return UNSAFE_IN_JSON.sub(lambda m: f"\\u{ord(m[0]):04x}", data.decode()).encode()

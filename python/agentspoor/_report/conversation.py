@@ -1,0 +1,86 @@
+"""A session as a conversation."""
+
+from collections.abc import Iterable, Iterator
+
+from agentspoor._json import dumps
+from agentspoor._records import Event, Session
+from agentspoor._report.parts import agent_name, diff_line, outcome
+from agentspoor._terminal import Style, brief, inert, inert_lines, plural
+
+_RESULT_LINES = 20
+_SPEAKERS = {
+    "prompt": ("person", "green"),
+    "brief": ("brief", "blue"),
+    "message": ("agent", "cyan"),
+    "thinking": ("thinking", "dim"),
+    "context": ("harness", "dim"),
+    "fragment": ("damaged", "yellow"),
+}
+_INDENT = " " * 19
+
+
+def _folded(text: str, style: Style) -> Iterator[str]:
+    lines = text.rstrip().split("\n")
+    for line in inert_lines("\n".join(lines[:_RESULT_LINES])):
+        yield line if len(line) <= 400 else f"{line[:400]}…"
+    if len(lines) > _RESULT_LINES:
+        yield style(f"… {plural(len(lines) - _RESULT_LINES, 'more line')}; --json has them", "dim")
+
+
+def _call_details(event: Event, style: Style) -> Iterator[str]:
+    if event.diff:
+        yield from (diff_line(line, style) for line in _folded(event.diff, style))
+        return
+    if event.input is None:
+        return
+    members = event.input.items() if isinstance(event.input, dict) else [("input", event.input)]
+    for name, value in members:
+        text = value if isinstance(value, str) else dumps(value).decode()
+        if text != event.text or brief(text, 110) != text:
+            first, *rest = _folded(text, style)
+            yield f"{style(inert(name) + ':', 'dim')} {first}"
+            yield from (f"  {line}" for line in rest)
+
+
+def conversation_lines(
+    events: Iterable[Event], task: Session, style: Style, *, tools: bool
+) -> Iterator[str]:
+    started: dict[str | None, list[str]] = {}
+    for agent in task.agents:
+        started.setdefault(agent.spawn.call_id, []).append(agent.agent_id)
+    speaking = previous = None
+    day = task.started.date() if task.started else None
+    for event in events:
+        if event.time and event.time.date() != day:
+            day = event.time.date()
+            yield style(f"── {day} ──", "dim")
+        if event.agent_id != speaking:
+            speaking = event.agent_id
+            yield style(f"── {agent_name(event.agent_id, event.agent_type)} ──", "magenta")
+        time = style(f"{event.time:%H:%M:%S}" if event.time else " " * 8, "dim")
+        if event.type == "call":
+            children = started.get(event.call_id) if event.call_id else None
+            arrow = f" → agent {inert(', '.join(children))}" if children else ""
+            name = style(f"{inert(event.tool):9}", "yellow")
+            yield f"{time} {name} {brief(event.text, 110)}{arrow}  {outcome(event.outcome, style)}"
+            yield from (_INDENT + line for line in (_call_details(event, style) if tools else ()))
+        elif event.type == "result":
+            if not event.text:
+                continue
+            # Calls that run side by side answer out of turn.
+            if event.call_id != previous:
+                yield _INDENT + style(
+                    inert(f"result of {event.tool or 'call'} {event.call_id}:"), "dim"
+                )
+            yield from (
+                f"{_INDENT}{style('│', 'dim')} {line}" for line in _folded(event.text, style)
+            )
+        else:
+            speaker, colour = _SPEAKERS[event.type]
+            first, *rest = inert_lines(event.text.strip())
+            yield from [""] * (event.type == "prompt" and previous is not None)
+            yield f"{time} {style(f'{speaker:9}', colour, 'bold')} {'$ ' * bool(event.tool)}{first}"
+            yield from ((_INDENT + line).rstrip() for line in rest)
+        previous = event.call_id or ""
+    if previous is None:
+        yield style("No messages or calls to show.", "dim")

@@ -1,0 +1,230 @@
+"""The screens of `who`, `blame` and `secrets`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from agentspoor._records import Change, Finding, Link, Secret
+from agentspoor._report.parts import (
+    ROLE_COLOURS,
+    actor,
+    agent_name,
+    diff_line,
+    outcome,
+    place,
+    short_path,
+    snippet,
+    when,
+)
+from agentspoor._terminal import Style, brief, inert, inert_lines, plural
+
+_COPIES_SHOWN = 3
+_PLACES_SHOWN = 10
+
+
+def _joined(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def _base(finding: Finding) -> Path:
+    """The folder that holds all the files of a finding, so that it is printed only once."""
+    paths = [
+        finding.path,
+        *(link.path for link in finding.chain),
+        finding.prompt and finding.prompt.path,
+    ]
+    return Path(os.path.commonpath([path.parent for path in paths if path]))
+
+
+def _spawn(link: Link, base: Path, style: Style) -> tuple[str, str, str]:
+    said = f' "{brief(link.description, 80)}"' if link.description else ""
+    what = f"{style(agent_name(link.agent_id, link.agent_type), 'cyan')}{said}"
+    if link.candidates:
+        calls = inert(", ".join(link.candidates))
+        where = f"by one of {calls}; the evidence ({link.link}) fits them all"
+    elif link.call_id is None:
+        where = "the spawning call is unknown"
+    else:
+        at = place(link.path, link.line, base) if link.path else "the call's record is gone"
+        where = _joined(at, inert(f"{link.tool or 'call'} {link.call_id}"), f"link: {link.link}")
+    return (
+        "spawned",
+        what,
+        _joined(where, link.resumed_by and f"resumed by {inert(link.resumed_by)}"),
+    )
+
+
+def _trail(finding: Finding, style: Style) -> Iterator[str]:
+    """From the person's prompt, through each spawning call, down to the action."""
+    base, prompt = _base(finding), finding.prompt
+    if finding.role == "asked":
+        steps = []
+    elif prompt:
+        text = style(f'"{brief(prompt.text, 300)}"', "green")
+        steps = [
+            (
+                "prompt",
+                text,
+                _joined(
+                    place(prompt.path, prompt.line, base),
+                    when(prompt.time) if prompt.time else None,
+                ),
+            )
+        ]
+    else:
+        steps = [
+            (
+                "prompt",
+                style("unknown", "yellow"),
+                "no record of it is left, or the chain to it is broken",
+            )
+        ]
+    steps += [_spawn(link, base, style) for link in reversed(finding.chain)]
+    result = finding.result and finding.role == "did" and f"result on line {finding.result.line}"
+    action = f"{inert(finding.tool or finding.type)} by {style(actor(finding), 'cyan')}"
+    where = _joined(
+        place(finding.path, finding.line, base),
+        finding.call_id and inert(finding.call_id),
+        result or None,
+    )
+    steps.append(
+        (
+            finding.role,
+            action + (f": {outcome(finding.outcome, style)}" if finding.outcome else ""),
+            where,
+        )
+    )
+    for i, (label, what, where) in enumerate(steps):
+        last = i == len(steps) - 1
+        corner = "─" if len(steps) == 1 else "┌" if i == 0 else "└" if last else "├"
+        yield f"  {style(corner, 'dim')} {label:8} {what}"
+        yield style(f"  {' ' if last else '│'} {'':8} {where}", "dim")
+    facts = {
+        "session": _joined(
+            inert(finding.session_id or "unknown"),
+            finding.harness,
+            finding.cwd and inert(finding.cwd),
+        ),
+        "job": finding.job and inert(finding.job),
+        "host": finding.host and inert(finding.host),
+        "files in": short_path(base),
+    }
+    yield from (style(f"    {label:8} {value}", "dim") for label, value in facts.items() if value)
+    for i, copy in enumerate(finding.copies[:_COPIES_SHOWN]):
+        more = len(finding.copies) + finding.copies_omitted - _COPIES_SHOWN
+        rest = f" and {more:,} more" if more > 0 and i == _COPIES_SHOWN - 1 else ""
+        yield style(
+            f"    {'' if i else 'copies':8} {place(copy.path, copy.line, base)}{rest}", "dim"
+        )
+    if finding.uncertain:
+        yield style(
+            "    The evidence does not show which copy or version is the original.", "yellow"
+        )
+
+
+def _card(finding: Finding, style: Style) -> Iterator[str]:
+    title = [style(inert(finding.tool or finding.type), "bold")]
+    if isinstance(finding, Change):
+        title.insert(
+            0, style(finding.effect, "bold") + (" (inferred) by" if finding.inferred else " by")
+        )
+    time = style(when(finding.time, estimated=finding.time_estimated), "dim")
+    yield _joined(
+        " ".join(title),
+        finding.target and inert(finding.target),
+        outcome(finding.outcome, style),
+        time,
+    )
+    if finding.snippet != finding.target or not isinstance(finding, Change):
+        yield f"  {style(inert(finding.field or 'text') + ':', 'dim')} {snippet(finding, style)}"
+    if isinstance(finding, Change) and finding.diff:
+        yield from (
+            f"    {diff_line(line, style)}" for line in inert_lines(finding.diff.rstrip("\n"))
+        )
+    yield ""
+    yield from _trail(finding, style)
+    yield ""
+
+
+def _mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[str]:
+    role = style(f"{finding.role:8}", ROLE_COLOURS[finding.role], "bold")
+    spawned = finding.chain and finding.chain[0].description
+    who = actor(finding) if finding.role != "context" else f"harness text for {actor(finding)}"
+    within = {"saw": f"in the result of {finding.tool or 'a call'}", "context": finding.field}
+    how = within.get(finding.role, finding.tool and f"in a call to {finding.tool}")
+    how = "thinking" if finding.type == "thinking" else how and inert(how)
+    said = f' "{brief(spawned, 60)}"' if spawned else ""
+    ended = outcome(finding.outcome, style) if finding.role == "did" else None
+    time = style(when(finding.time, estimated=finding.time_estimated), "dim")
+    yield f"  {role} {_joined(style(who, 'cyan') + said, how, ended, time)}"
+    if text:
+        yield f"  {'':8} {snippet(finding, style)}"
+    host = f"{inert(finding.host)}:" if finding.host else ""
+    copies = plural(len(finding.copies), "repeat") if finding.copies else None
+    yield style(f"  {'':8} {_joined(host + place(finding.path, finding.line), copies)}", "dim")
+
+
+def who_lines(findings: Iterable[Finding], style: Style) -> Iterator[str]:
+    did: set[str | None] = set()
+    others = context = own_results = 0
+    # Harness text is shown only if there is nothing else, which is known only at the end.
+    held: list[Finding] = []
+    for finding in findings:
+        if finding.role == "did":
+            if not did:
+                yield from (style("DID", "bold", "red"), "")
+            did.add(finding.call_id if len(did) < 100_000 else None)
+            yield from _card(finding, style)
+        elif finding.role == "context":
+            context += 1
+            held += [finding] if len(held) < 1000 else []
+        elif finding.role == "saw" and finding.call_id and finding.call_id in did:
+            own_results += 1
+        else:
+            if not others:
+                lead = "" if did else "NO CALL DID THIS. "
+                yield from (style(f"{lead}ONLY SAW, SAID OR ASKED", "bold"), "")
+            others += 1
+            yield from _mention(finding, style)
+    if context and not did and not others:
+        yield from (style("NO CALL DID THIS. ONLY IN HARNESS TEXT", "bold"), "")
+        for finding in held:
+            yield from _mention(finding, style)
+        context -= len(held)
+    rest = [
+        f"the {'result' if own_results == 1 else 'results'} of {plural(own_results, 'call')} above"
+        * bool(own_results),
+        f"{plural(context, 'context record')} of harness text" * bool(context),
+    ]
+    if any(rest):
+        yield from [""] * bool(others)
+        yield style(
+            f"Also in {' and in '.join(filter(None, rest))}; --json lists everything.", "dim"
+        )
+
+
+def blame_lines(findings: Iterable[Finding], style: Style) -> Iterator[str]:
+    for finding in findings:
+        yield from _card(finding, style)
+
+
+def secret_lines(secret: Secret, style: Style) -> Iterator[str]:
+    value = secret.value and inert(secret.value)
+    yield _joined(
+        style(secret.kind, "bold", "red"),
+        f"fingerprint {secret.fingerprint}",
+        plural(secret.count, "place"),
+        value,
+    )
+    yield f"  {style('first exposed:', 'dim')} {snippet(secret.first, style)}"
+    yield ""
+    yield from _trail(secret.first, style)
+    # What an agent did with it matters most.
+    shown = sorted(secret.later, key=lambda finding: finding.role != "did")[:_PLACES_SHOWN]
+    if shown:
+        yield from ("", "  Where it went:")
+    for finding in shown:
+        yield from _mention(finding, style, text=finding.role != "context")
+    if (more := secret.count - 1 - len(shown)) > 0:
+        yield style(f"  and {plural(more, 'more place')}; see --json", "dim")
+    yield ""

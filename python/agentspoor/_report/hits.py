@@ -1,0 +1,45 @@
+"""One line for each hit or event."""
+
+from collections.abc import Iterator
+
+from agentspoor._records import Event, Hit
+from agentspoor._report.parts import ROLE_COLOURS, snippet
+from agentspoor._terminal import Style, brief, inert
+
+
+def _label(record: Event | Hit, style: Style) -> str:
+    role = style(record.role, ROLE_COLOURS[record.role])
+    return f"{role} {inert(record.tool)}" if record.tool else role
+
+
+def _place(record: Event | Hit, mark: str) -> str:
+    host = f"{record.host}:" if record.host else ""
+    return inert(f"{host}{record.path}{mark}{record.line or ''}")
+
+
+def hit_lines(hit: Hit, style: Style) -> Iterator[str]:
+    def neighbours(events: tuple[Event, ...]) -> Iterator[str]:
+        for event in events:
+            where = style(_place(event, "-"), "dim")
+            yield f"{where}- {_label(event, style)}: {brief(event.text, 160)}"
+
+    yield from neighbours(hit.before)
+    field = f" {style(inert(hit.field), 'dim')}" if hit.field else ""
+    where = style(_place(hit, ":"), "magenta")
+    yield f"{where}: {_label(hit, style)}{field}: {snippet(hit, style)}"
+    yield from neighbours(hit.after)
+
+
+def timeline_line(event: Event, style: Style) -> str:
+    time = (
+        f"{event.time:%Y-%m-%d %H:%M:%S}{'~' if event.time_estimated else 'Z'}"
+        if event.time
+        else "no time"
+    )
+    who = inert(f"{(event.session_id or '?')[:8]}/{(event.agent_id or 'main')[:8]}")
+    ended = f" [{event.outcome}]" if event.type == "call" else ""
+    return (
+        f"{style(f'{time:20}', 'dim')} {event.harness or 'unknown':11} {who:17} "
+        f"{_label(event, style)}{ended}: {brief(event.text, 120)}  "
+        f"{style(_place(event, ':'), 'dim')}"
+    )

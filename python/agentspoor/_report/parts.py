@@ -1,0 +1,73 @@
+"""The pieces that several reports share."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+
+from agentspoor._records import Event, Finding, Hit
+from agentspoor._terminal import Style, inert
+
+_OUTCOMES = {
+    "ok": ("ok", "green"),
+    "failed": ("failed", "red"),
+    "denied": ("denied (never ran)", "yellow"),
+    "unknown": ("outcome unknown", "yellow"),
+}
+ROLE_COLOURS = {
+    "did": "red",
+    "saw": "cyan",
+    "said": "blue",
+    "asked": "green",
+    "context": "dim",
+    "fragment": "yellow",
+}
+
+
+def when(time: datetime | None, *, estimated: bool = False) -> str:
+    return f"{'~' * estimated}{time:%Y-%m-%d %H:%M:%S} UTC" if time else "time not recorded"
+
+
+def outcome(name: str | None, style: Style) -> str:
+    return style(*_OUTCOMES[name], "bold") if name else ""
+
+
+def agent_name(agent_id: str | None, agent_type: str | None) -> str:
+    if agent_id is None:
+        return "the main agent"
+    return inert(f"{agent_type} agent {agent_id}" if agent_type else f"agent {agent_id}")
+
+
+def actor(record: Event | Hit | Finding) -> str:
+    if record.role == "asked":
+        return "a person"
+    if record.session_id is None or (
+        record.agent_id is None and record.role in ("saw", "fragment") and not record.call_id
+    ):
+        return "an unknown agent"
+    if record.type == "brief":
+        return f"another agent, to {agent_name(record.agent_id, record.agent_type)}"
+    return agent_name(record.agent_id, record.agent_type)
+
+
+def short_path(path: Path) -> str:
+    """Relative to the current folder if that is shorter, so that it can still be pasted."""
+    try:
+        # A path on another host of a fleet has nothing to do with the folder here.
+        return inert(min(str(path), os.path.relpath(path), key=len) if path.exists() else path)
+    except (OSError, ValueError):
+        return inert(path)
+
+
+def place(path: Path, line: int | None, base: Path | None = None) -> str:
+    name = inert(path.relative_to(base)) if base and path.is_relative_to(base) else short_path(path)
+    return name if line is None else f"{name}:{line}"
+
+
+def snippet(record: Hit | Finding, style: Style) -> str:
+    text = record.snippet
+    start, end = record.span or (0, 0)
+    return inert(text[:start]) + style(inert(text[start:end]), "bold", "red") + inert(text[end:])
+
+
+def diff_line(line: str, style: Style) -> str:
+    return style(line, {"+": "green", "-": "red"}.get(line[:1], "dim"))

@@ -1,0 +1,140 @@
+"""`secrets`: find the credentials in a store, then follow each one."""
+
+import hashlib
+import re
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Unpack
+
+from agentspoor._account import Account
+from agentspoor._files import search_job
+from agentspoor._joins.copies import Raw
+from agentspoor._joins.findings import Attribution, collect, time_order
+from agentspoor._json import loads
+from agentspoor._options import FleetOptions, Paths, is_for_fleet
+from agentspoor._plan import Plan
+from agentspoor._records import Finding, Secret
+from agentspoor._results import Results
+from agentspoor._scanner import Scanner
+from agentspoor._spool import Spool
+
+# `Secret.later` lists at most this many places; `Secret.count` counts them all.
+LISTED = 1000
+# Kinds that say where a value stood rather than whose it is.
+_GENERIC = ("generic", "assign", "authorization", "bearer", "url-", "password", "curl-")
+
+
+def fingerprint(value: str) -> str:
+    """The same for a key whether its line breaks are real or escaped."""
+    return hashlib.sha256(re.sub(r"\s|\\+[nr]", "", value).encode()).hexdigest()[:16]
+
+
+def _order(finding: Finding) -> tuple[Any, ...]:
+    # Bookkeeping can be stamped just before the call that it repeats.
+    return finding.role == "context", *time_order(finding)
+
+
+def _exposure(secret: Secret) -> tuple[Any, ...]:
+    return time_order(secret.first), secret.fingerprint
+
+
+def _best_kind(kinds: Iterable[str]) -> str:
+    return min(kinds, key=lambda kind: (kind.startswith(_GENERIC), kind))
+
+
+def second_pass(plan: Plan, values: Iterable[str]) -> tuple[Plan, dict[str, Any]]:
+    """Its plan and question. A value is masked everywhere, also where no rule would know it."""
+    texts = list(values)
+    if not plan.masking["reveal"]:
+        plan = plan.hiding({"texts": texts, "regex": False, "ignore_case": False})
+    return plan, {"values": texts}
+
+
+def group(
+    found: Iterable[tuple[Finding, int | None]], kinds: dict[str, list[str]], *, reveal: bool
+) -> list[Secret]:
+    values = list(kinds)
+    prints = [fingerprint(value) for value in values]
+    places: dict[str, list[Finding]] = {}
+    counts: Counter[str] = Counter()
+    for finding, index in found:
+        assert index is not None
+        counts[prints[index]] += 1
+        insort(known := places.setdefault(prints[index], []), finding, key=_order)
+        del known[LISTED + 1 :]
+    named = dict(zip(prints, values, strict=True))
+    secrets = [
+        Secret(
+            kind=_best_kind(kinds[named[mark]]),
+            fingerprint=mark,
+            value=named[mark] if reveal else None,
+            first=first,
+            later=tuple(later),
+            count=counts[mark],
+        )
+        for mark, (first, *later) in places.items()
+    ]
+    return sorted(secrets, key=_exposure)
+
+
+def merge_hosts(found: Iterable[Secret]) -> Iterator[Secret]:
+    """A credential that several hosts hold is one secret."""
+    merged: dict[str, Secret] = {}
+    for secret in found:
+        if known := merged.get(secret.fingerprint):
+            places = (known.first, *known.later, secret.first, *secret.later)
+            first, *later = sorted(places, key=_order)[: LISTED + 1]
+            secret = replace(
+                known,
+                kind=_best_kind([known.kind, secret.kind]),
+                first=first,
+                later=tuple(later),
+                count=known.count + secret.count,
+            )
+        merged[secret.fingerprint] = secret
+    yield from sorted(merged.values(), key=_exposure)
+
+
+def trace(
+    plan: Plan, kinds: dict[str, list[str]], hits: Spool[Raw], landmarks: list[str]
+) -> list[Secret]:
+    """The secrets, from the hits of the second pass."""
+    findings = Attribution(*second_pass(plan, kinds), landmarks).findings(hits)
+    return group(findings, kinds, reveal=bool(plan.masking["reveal"]))
+
+
+def both_passes(first: Account, last: Account) -> Account:
+    errors = tuple(dict.fromkeys(first.errors + last.errors))
+    return replace(first, errors=errors, complete=first.complete and last.complete)
+
+
+def follow(plan: Plan) -> Results[Secret]:
+    scanners = [Scanner(plan, "values")]
+
+    def found() -> Iterator[Secret]:
+        (kinds,) = [loads(data) for _, _, data in scanners[0]]
+        if not kinds:
+            return
+        following, question = second_pass(plan, kinds)
+        scanners.append(scanner := Scanner(following, search_job(question, "findings")))
+        hits = collect(scanner)
+        yield from trace(plan, kinds, hits, scanner.landmarks)
+
+    def account() -> Account:
+        return both_passes(scanners[0].account(), scanners[-1].account())
+
+    return Results(found(), account, lambda: scanners[-1].close())
+
+
+def secrets(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Secret]:
+    """The credentials that reached a transcript or spill file, in order of first exposure.
+
+    `value` is None unless `reveal=True`. Nothing is checked against any service.
+    """
+    if is_for_fleet(options):
+        from agentspoor._fleet.search import search
+
+        return search("secrets", paths, options, merge_hosts)
+    return follow(Plan(paths, options))

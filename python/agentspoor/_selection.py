@@ -1,0 +1,118 @@
+"""Which files to read for a session or one of its agents, and whose records to take from them."""
+
+import os
+from dataclasses import dataclass, field
+
+from agentspoor._errors import NotFoundError
+from agentspoor._joins.agents import agents_of
+from agentspoor._joins.chains import Chains
+from agentspoor._joins.grouping import Head, copy_name, is_superseded, make_session, ranked
+from agentspoor._lookup import Finder, SessionLike, find, is_file, plan_for
+from agentspoor._options import Options, Paths
+from agentspoor._plan import Plan
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    plan: Plan
+    # Each file, with the place of its agent in the reading order.
+    turns: dict[str, int] = field(default_factory=dict)
+    session_id: str | None = None
+    agent_id: str | None = None
+    # For each file that also has others' records, the agents to take; None is the main agent.
+    only: dict[str, set[str | None]] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[str]:
+        return list(self.turns)
+
+    @property
+    def has_pieces(self) -> bool:
+        """Whether some agent's records are spread over several files."""
+        return len(set(self.turns.values())) < len(self.turns)
+
+    def takes(self, path: str, session: str | None, agent: str | None) -> bool:
+        agents = self.only.get(path)
+        return agents is None or (session == self.session_id and agent in agents)
+
+
+def _size(head: Head) -> int:
+    try:
+        return os.path.getsize(head.path)
+    except OSError:
+        return 0
+
+
+def _agree(one: Head, other: Head) -> bool:
+    """Whether one file is the start of the other."""
+    try:
+        with open(one.path, "rb") as first, open(other.path, "rb") as second:
+            while (a := first.read(1 << 20)) and (b := second.read(1 << 20)):
+                if not a.startswith(b) and not b.startswith(a):
+                    return False
+    except OSError:
+        return False
+    return True
+
+
+def _distinct(heads: list[Head]) -> list[Head]:
+    """Leaves out the files that only repeat another."""
+    kept: dict[tuple[str | None, str], Head] = {}
+    for head in ranked(heads):
+        if head.is_metadata or is_superseded(head.path):
+            continue
+        own = head.identity
+        key = own["agent_id"], copy_name(head.harness, head.path, own["started"])
+        first = kept.setdefault(key, head)
+        if first is head:
+            continue
+        if head.harness == "claude-code" and not _agree(first, head):
+            kept[key[0], head.path] = head
+        # A backup may have been made before the session ended, and a twin may be cut.
+        elif head.harness in ("claude-code", "antigravity") and _size(head) > _size(first):
+            kept[key] = head
+    return list(kept.values())
+
+
+def _with_descendants(agent: str, heads: list[Head], finder: Finder) -> set[str | None]:
+    session = make_session(heads, finder.plan, finder.overlay)
+    agents = agents_of(session, heads, Chains(finder.plan, finder.overlay))
+    family: set[str | None] = {agent}
+    while more := {each.agent_id for each in agents if each.parent_id in family} - family:
+        family |= more
+    return family
+
+
+def _stands_alone(path: str) -> bool:
+    """Cowork's audit log gives way to its nested copy, and metadata has no records at all."""
+    name = os.path.basename(path)
+    return not name.startswith("audit.") and not (name.startswith("local_") and "jsonl" not in name)
+
+
+def select(session: SessionLike, paths: Paths, options: Options, *, subagents: bool) -> Selection:
+    plan = plan_for(session, paths, options)
+    if is_file(session) and not subagents and _stands_alone(plan.roots.paths[0]):
+        return Selection(plan, {plan.roots.paths[0]: 0})
+    finder = Finder(plan)
+    found, agent = find(finder, session)
+    everyone = _distinct(finder.whole(found))
+    if not everyone:
+        raise NotFoundError(f"only the metadata of this session is left: {found[0].path}")
+    heads = [head for head in everyone if head.identity["agent_id"] == agent]
+    # An orphan has only its subagents to show.
+    if subagents or not heads:
+        family = _with_descendants(agent, everyone, finder) if agent is not None else None
+        others = (head for head in everyone if head.identity["agent_id"] != agent)
+        heads += [head for head in others if family is None or head.identity["agent_id"] in family]
+    only: dict[str, set[str | None]] = {}
+    order: dict[str | None, int] = {}
+    turns: dict[str, int] = {}
+    for head in heads:
+        turns.setdefault(head.path, order.setdefault(head.identity["agent_id"], len(order)))
+        if head.is_database:
+            only.setdefault(head.path, set()).add(head.identity["agent_id"])
+    # A LingTai run inside its parent's process has its calls in the parent's log.
+    for head in everyone if agent is not None else ():
+        if head.harness == "lingtai" and head.identity["agent_id"] is None:
+            turns[head.path], only[head.path] = 0, {agent}
+    return Selection(plan, turns, everyone[0].identity["session_id"], agent, only)

@@ -1,0 +1,121 @@
+import json
+import random
+import string
+
+import pytest
+
+import agentspoor
+
+
+def made_up(prefix, length, seed=1):
+    """Built here, so that the repository holds nothing that looks like a credential."""
+    return prefix + "".join(
+        random.Random(seed).choices(string.ascii_letters + string.digits, k=length)
+    )
+
+
+TOKEN = made_up("gh" + "p_", 36)
+PASSWORD = made_up("pw7", 11, seed=2)
+
+
+@pytest.fixture
+def leak(store):
+    main = store.session("Publish it.")
+    agent = main.spawn("a1", f"Use {TOKEN} if need be.")
+    main.exposed = agent.bash("cat .env", f"DB_PASSWORD={PASSWORD}\nDEBUG=1")
+    main.sent = main.bash(f"mysql -u root --bare {PASSWORD}")
+    main.tool("Write", file_path="/work/app/ci.yml", content=f"token: {TOKEN}\n")
+    main.say(f"I used {TOKEN}.")
+    return main
+
+
+def test_a_secret_is_followed_to_where_no_rule_knows_it(store, leak):
+    token, password = agentspoor.secrets(store.home)
+    assert (token.kind, token.value, token.count) == ("github-pat", None, 4)
+    assert (password.first.call_id, password.first.role, password.first.agent_id) == (
+        leak.exposed,
+        "saw",
+        "a1",
+    )
+    assert [(place.call_id, place.role) for place in password.later] == [(leak.sent, "did")]
+    assert PASSWORD not in repr(password)
+    revealed = list(agentspoor.secrets(store.home, reveal=True))
+    assert [(each.value, each.fingerprint) for each in revealed] == [
+        (TOKEN, token.fingerprint),
+        (PASSWORD, password.fingerprint),
+    ]
+
+
+def test_spill_files_and_structured_input(store):
+    main = store.session("Go.")
+    call = main.bash("env", "Full output saved to: /x/tool-results/b1.txt")
+    spill = main.path.with_suffix("") / "tool-results/b1.txt"
+    spill.parent.mkdir(parents=True)
+    spill.write_text(f"A=1\nGH={TOKEN}\n")
+    login = main.tool("mcp__db__login", password=PASSWORD)
+    assert [secret.first.call_id for secret in agentspoor.secrets(store.home)] == [call, login]
+    assert PASSWORD not in repr(list(agentspoor.events(main.path)))
+
+
+def test_a_repeated_string_is_judged_again_under_a_telling_key(store):
+    store.session("Go.").tool("mcp__db__login", note=PASSWORD, password=PASSWORD)
+    assert [each.value for each in agentspoor.secrets(store.home, reveal=True)] == [PASSWORD]
+
+
+def test_a_common_word_as_a_password_is_not_followed_everywhere(store):
+    main = store.session("Start the rabbitmq service.")
+    main.bash("open amqp://guest:" + "rabbitmq@queue.internal/")
+    assert [secret.count for secret in agentspoor.secrets(store.home)] == [1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "who token",
+        "grep -C2 used",
+        "blame ci.yml",
+        "secrets",
+        "timeline",
+        "timeline --format csv",
+        "show 00000001 --tools",
+        "stats 00000001",
+    ],
+)
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_every_command_masks_unless_asked(store, leak, run, command, flags):
+    masked = run(*command.split(), store.home, *flags)
+    assert "[masked:" in masked.stdout
+    assert TOKEN[4:] not in masked.stdout + masked.stderr
+    assert TOKEN in run(*command.split(), store.home, *flags, "--reveal").stdout
+
+
+def test_a_snippets_edge_never_shows_part_of_one(store):
+    main = store.session("Go.")
+    for gap in range(30, 90):
+        main.say(f"{TOKEN} {'.' * gap} needle {'.' * gap} {TOKEN}")
+    hits = [*agentspoor.grep("needle", store.home), *agentspoor.grep(TOKEN[10:20], store.home)]
+    assert len(hits) == 120
+    pieces = [TOKEN[at : at + 4] for at in range(len(TOKEN) - 3)]
+    assert not [hit.snippet for hit in hits if any(piece in hit.snippet for piece in pieces)]
+
+
+def test_a_clean_store_is_a_conclusive_miss(store, run):
+    store.session("Go.").bash("git log", "commit 3f786850e387550fdab836ed7e6dc881de23001b")
+    done = run("secrets", "--json", store.home)
+    assert (done.returncode, done.stdout, json.loads(done.stderr)["complete"]) == (1, "", True)
+
+
+@pytest.mark.parametrize(
+    "given", [["mysql", "--password", PASSWORD], {"name": "DB_PASSWORD", "value": PASSWORD}]
+)
+def test_a_neighbour_can_name_a_value(store, given):
+    main = store.session("Go.")
+    main.tool("mcp__box__run", given=given)
+    assert [each.value for each in agentspoor.secrets(store.home, reveal=True)] == [PASSWORD]
+    assert PASSWORD not in repr(list(agentspoor.events(main.path)))
+
+
+def test_a_password_is_masked_whole_even_if_part_has_a_shape(store):
+    main = store.session("Go.")
+    main.tool("mcp__db__login", password=f"{TOKEN}:{PASSWORD}")
+    assert PASSWORD not in repr(list(agentspoor.events(main.path)))
