@@ -1,0 +1,87 @@
+"""Running the `claude` program, never through a shell."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from agentspoor import _json
+from agentspoor.jobs._errors import JobError, cause
+from agentspoor.jobs._store import Store
+
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+class Output(NamedTuple):
+    out: str
+    err: str
+
+
+def installed() -> bool:
+    return shutil.which("claude") is not None
+
+
+def run(store: Store, *args: str, timeout: float, cwd: Path | None = None) -> Output:
+    """Run claude on the store. If it fails, the error carries its own words."""
+    if not (program := shutil.which("claude")):
+        raise JobError("there is no `claude` program on PATH", "no-claude")
+    command = f"`claude {args[0]}`"
+    # Files, not pipes: a daemon that claude starts would hold a pipe open for its whole life.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        try:
+            status = subprocess.run(
+                [os.path.abspath(program), *args],
+                cwd=cwd,
+                env=_environment(store),
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                timeout=timeout,
+            ).returncode
+        except subprocess.TimeoutExpired:
+            raise JobError(f"no answer from {command} in {timeout:g} s", "no-answer") from None
+        except OSError as error:
+            raise JobError(f"cannot run {program}: {cause(error)}") from None
+        output = Output(_text(out), _text(err))
+    if status:
+        raise JobError(f"{command} exited with status {status}: {words(output)}", "refused")
+    return output
+
+
+def words(output: Output) -> str:
+    return " ".join(f"{output.out} {output.err}".split()) or "it printed nothing"
+
+
+def agents(store: Store) -> list[dict[str, Any]]:
+    """The live sessions, and the jobs that are unfinished."""
+    output = run(store, "agents", "--json", timeout=15)
+    try:
+        entries = _json.loads(output.out)
+    except ValueError:
+        entries = None
+    if not isinstance(entries, list):
+        raise JobError("`claude agents --json` did not print a JSON array")
+    return [entry for entry in entries if isinstance(entry, dict)]
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return _ESCAPES.sub("", file.read().decode(errors="replace"))
+
+
+def _environment(store: Store) -> dict[str, str]:
+    # Once the variable is set, claude looks for .claude.json, which says what folders are
+    # trusted, inside the config folder. The default layout keeps it beside the folder.
+    home = Path.home()
+    default_layout = (
+        store.root == home / ".claude"
+        and os.path.exists(home / ".claude.json")
+        and not os.path.exists(store.root / ".claude.json")
+    )
+    environment = dict(os.environ, CLAUDE_CONFIG_DIR=str(store.root))
+    if default_layout:
+        del environment["CLAUDE_CONFIG_DIR"]
+    return environment
