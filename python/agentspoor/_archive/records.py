@@ -1,0 +1,42 @@
+"""What `archive` and `verify` return."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentspoor._account import Problem
+from agentspoor._record import Record
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ArchiveResult(Record):
+    """What one run of `archive` did, in files. `files` and `bytes` count the whole archive."""
+
+    path: Path
+    complete: bool
+    added: int
+    grown: int
+    rewritten: int
+    restored: int
+    unchanged: int
+    bytes_copied: int
+    files: int
+    bytes: int
+    manifest_sha256: str
+    errors: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verification(Record):
+    """How an archive differs from its manifest. `errors` holds what could not be checked."""
+
+    path: Path
+    ok: bool
+    changed: tuple[Path, ...]
+    missing: tuple[Path, ...]
+    added: tuple[Path, ...]
+    errors: tuple[Problem, ...]
+    interrupted: bool
+    hosts: tuple[str, ...]
+    files: int
+    bytes: int
+    manifest_sha256: str
