@@ -1,0 +1,258 @@
+// Findings, each drawn as a chain from the person's prompt down to the action.
+// A finding is its JSON form, with `replay` added where there is a replay to link to.
+"use strict";
+
+const ROLES = {
+  did: "In a tool call's input",
+  saw: "In a tool call's result",
+  said: "In an agent's prose, thinking or brief",
+  asked: "In a person's prompt or own command",
+  context: "In text that the harness added",
+  fragment: "In bytes that no longer parse",
+};
+
+function drawStep(tone, known, heading, time, ...body) {
+  const when = time && h("time", { title: time }, moment(time));
+  return h(
+    known ? "li" : "li.unknown",
+    { "data-tone": tone },
+    h("div.bar.wrap", heading, when),
+    body,
+  );
+}
+
+/** The folder that holds a finding's files, so that it is shown only once. */
+function folderOf({ path, prompt, chain, result }) {
+  const others = [prompt, result, ...chain].map((record) => record?.path).filter(Boolean);
+  const parts = path.split(/(?<=[\\/])/).slice(0, -1);
+  while (!others.every((other) => other.startsWith(parts.join("")))) parts.pop();
+  return parts.join("");
+}
+
+/** Where a record is; a link into the replay if there is one. */
+function drawPlace(finding, { path, line }, address) {
+  if (!path) return null;
+  const { replay } = finding;
+  const text = place(path.slice(folderOf(finding).length), line);
+  return replay && address ? h("a.soft", { href: replayLink(replay, address) }, text) : text;
+}
+
+function replayLink(replay, address) {
+  return `${replay}#${new URLSearchParams(Object.entries(address).filter(([, value]) => value != null))}`;
+}
+
+/** The snippet before, in and after the match. A span counts code points, which strings do not. */
+function splitSnippet({ snippet, span }) {
+  if (!span) return [snippet, "", ""];
+  const points = Array.from(snippet);
+  return [points.slice(0, span[0]), points.slice(...span), points.slice(span[1])].map((part) =>
+    part.join(""),
+  );
+}
+
+function addressOfFinding(finding) {
+  const { agent_id: agent, call_id: call, path, line, type, time } = finding;
+  const find = oneLineOf(splitSnippet(finding)[1]);
+  if (call && ["call", "result"].includes(type)) return { agent, call, find };
+  return line == null ? { agent, type, time, find } : { agent, path, line, find };
+}
+
+/** The longest line of a match, since a search box holds only one. */
+const oneLineOf = (text) =>
+  text.split(/[\r\n]/).reduce((a, b) => (b.length > a.length ? b : a)) || null;
+
+function drawPrompt(finding, folds) {
+  const { prompt } = finding;
+  if (!prompt) return drawStep("prompt", false, h("span.soft", "The prompt is not known"), null);
+  const address =
+    prompt.line == null
+      ? { type: "prompt", time: prompt.time }
+      : { line: prompt.line, path: prompt.path };
+  const text = folded("div", prompt.text, plain, 4, folds, "prompt");
+  return drawStep(
+    "prompt",
+    true,
+    h("strong", "Prompt"),
+    prompt.time,
+    text,
+    h("p.source", drawPlace(finding, prompt, address)),
+  );
+}
+
+function drawLink(finding, link) {
+  const heading = [
+    h("strong", "Spawned"),
+    link.agent_type && tag(link.agent_type, "spawn"),
+    link.description && h("span.prose", link.description),
+    link.agent_id && h("code.soft", link.agent_id),
+  ];
+  const evidence = [
+    link.call_id
+      ? [link.tool, link.call_id].filter(Boolean).join(" ")
+      : "The spawning call is not known",
+    link.candidates.length > 0 && `one of ${link.candidates.join(", ")}`,
+    link.link && `link: ${link.link}`,
+    link.resumed_by && `resumed by ${link.resumed_by}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+  const source = drawPlace(finding, link, link.agent_id && { agent: link.agent_id });
+  return drawStep(
+    "spawn",
+    Boolean(link.call_id),
+    heading,
+    link.time,
+    h("p.source", evidence, source && [" · ", source]),
+  );
+}
+
+function drawAction(finding, folds) {
+  const [before, match, after] = splitSnippet(finding);
+  const { role, copies, result, effect } = finding;
+  const heading = [
+    h("strong", { title: ROLES[role] }, role[0].toUpperCase() + role.slice(1)),
+    finding.tool && tag(finding.tool, finding.kind, finding.canonical_tool),
+    effect && tag(effect, effect === "delete" ? "failed" : effect),
+    finding.inferred && tag("inferred", "other", "Read from a shell command"),
+    finding.uncertain &&
+      tag(
+        "uncertain",
+        "denied",
+        "The evidence does not show which copy or version is the original",
+      ),
+    finding.field && h("code.soft", finding.field),
+    outcomeBadge(finding.outcome),
+  ];
+  const sources = [
+    finding.call_id && `${finding.call_id} · `,
+    drawPlace(finding, finding, addressOfFinding(finding)),
+    result &&
+      role === "did" &&
+      (result.path === finding.path && result.line != null
+        ? ` · result at line ${result.line}`
+        : [" · result in ", drawPlace(finding, result)]),
+  ];
+  const copied = copies.map((copy) => h("p", place(copy.path, copy.line)));
+  return drawStep(
+    role,
+    true,
+    heading,
+    finding.time,
+    finding.target && finding.target !== finding.snippet && h("code.prose", finding.target),
+    (!finding.diff || finding.inferred) && h("pre.block", before, match && h("mark", match), after),
+    finding.diff && folded("div.block", finding.diff, diff, 16, folds, "diff"),
+    h("p.source", sources),
+    copies.length > 0 &&
+      h("details.source", h("summary", plural(copies.length, "copy", "copies")), copied),
+  );
+}
+
+function drawFinding(finding) {
+  const folds = { unfolded: new Set() };
+  const { agent_id: agent, session_id: session, prompt, replay } = finding;
+  const isPrompt =
+    finding.role === "asked" &&
+    (!prompt || (prompt.path === finding.path && prompt.line === finding.line));
+  const actor = agent
+    ? `${finding.agent_type ?? "Subagent"} ${agent}`
+    : session
+      ? "Main agent"
+      : "Agent not known";
+  const context = [
+    finding.host,
+    finding.harness,
+    session && `session ${session}`,
+    finding.job && `job ${finding.job}`,
+    finding.cwd,
+  ];
+  return h(
+    "article.finding",
+    { "data-role": finding.role },
+    h(
+      "header.bar",
+      h("strong.clip", finding.role === "asked" ? "Person" : actor),
+      h("span.soft.grow.prose", context.filter(Boolean).join(" · ")),
+      replay &&
+        h("a.button", { href: replayLink(replay, addressOfFinding(finding)) }, "Open in replay"),
+    ),
+    h(
+      "ol.chain",
+      !isPrompt && drawPrompt(finding, folds),
+      finding.chain.toReversed().map((link) => drawLink(finding, link)),
+      drawAction(finding, folds),
+    ),
+    h("footer.source", `Files in ${folderOf(finding)}`),
+  );
+}
+
+function findingText(finding) {
+  const links = finding.chain.flatMap((link) => [link.description, link.agent_id, link.call_id]);
+  return [...Object.values(finding), finding.prompt?.text, ...links].filter(
+    (value) => typeof value === "string",
+  );
+}
+
+/** Findings with a chip for each role, drawn a page at a time as the reader scrolls. */
+class FindingList {
+  static PAGE = 50;
+
+  constructor(findings) {
+    this.findings = findings;
+    const roles = tally(findings, (finding) => finding.role);
+    // As in the terminal, harness text is only counted unless there is nothing else.
+    this.hidden = new Set(roles.size > 1 ? ["context"] : []);
+    const chips = Object.keys(ROLES)
+      .filter((role) => roles.has(role))
+      .map((role) => {
+        const button = chip(role, roles.get(role), role, !this.hidden.has(role), (on) => {
+          this.hidden[on ? "delete" : "add"](role);
+          this.refilter();
+        });
+        return decorate(button, { title: ROLES[role] });
+      });
+    const label = "Filter these findings";
+    const oninput = debounce(() => this.refilter(), 100);
+    this.input = h("input", { type: "search", placeholder: label, "aria-label": label, oninput });
+    this.count = h("span.soft", { role: "status" });
+    this.list = h("div");
+    this.more = h("button.button", { onclick: () => this.extend(FindingList.PAGE) });
+    this.element = h(
+      "section.findings",
+      h("div.bar.wrap", chips, this.count, this.input),
+      this.list,
+      this.more,
+    );
+    new IntersectionObserver(
+      (entries) => entries.at(-1).isIntersecting && this.extend(FindingList.PAGE),
+    ).observe(this.more);
+    this.refilter();
+  }
+
+  refilter() {
+    const pattern = literal(this.input.value);
+    const fits = (finding) =>
+      !pattern || findingText(finding).some((text) => text.search(pattern) >= 0);
+    this.shown = this.findings.filter((finding) => !this.hidden.has(finding.role) && fits(finding));
+    const part = this.shown.length < this.findings.length && `${number(this.shown.length)} of `;
+    fill(this.count, part, plural(this.findings.length, "finding"));
+    fill(this.list);
+    this.extend(FindingList.PAGE);
+  }
+
+  extend(count) {
+    const drawn = this.list.childElementCount;
+    for (const finding of this.shown.slice(drawn, drawn + count))
+      this.list.append(drawFinding(finding));
+    const left = this.shown.length - this.list.childElementCount;
+    fill(this.more, `Show more (${number(left)} left)`).hidden = !left;
+  }
+}
+
+function nothingFound({ complete }) {
+  return h(
+    "p.empty",
+    complete
+      ? "Not found, and everything was searched."
+      : "Not found, but something could not be searched.",
+  );
+}
