@@ -1,0 +1,39 @@
+"""Runs a search on a cluster, and puts its answers in the order of a local one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from agentspoor._fleet.connection import check_limits, connect, require_dask
+from agentspoor._fleet.query import Kind, make_query
+from agentspoor._options import FleetOptions, Paths
+from agentspoor._results import Results
+
+
+def search(
+    kind: Kind,
+    paths: Paths,
+    options: FleetOptions,
+    arrange: Callable[[Iterator[Any]], Iterable[Any]] = iter,
+    **parts: Any,
+) -> Results[Any]:
+    """`parts` are the fields of a `Query`. `arrange` orders or merges what the tasks return."""
+    check_limits(options)
+    query = make_query(kind, paths, options, **parts)
+    require_dask()
+    from agentspoor._fleet.fanout import Fanout
+
+    with ExitStack() as stack:
+        client = options["client"]
+        if isinstance(client, str):
+            client = connect(client, options.get("timeout"))
+            stack.callback(client.close)
+        fanout = Fanout(client, query, options)
+        stack.callback(fanout.close)
+        cleanup = stack.pop_all()
+
+    def items() -> Iterator[Any]:
+        with cleanup:
+            yield from arrange(fanout.items())
+
+    return Results(items(), fanout.account, cleanup.close)
