@@ -27,7 +27,10 @@ _GENERIC = ("generic", "assign", "authorization", "bearer", "url-", "password", 
 
 
 def fingerprint(value: str) -> str:
-    """The same for a key whether its line breaks are real or escaped."""
+    """The same for a key however its lines are broken, numbered, quoted or marked in a diff."""
+    if "PRIVATE KEY" in value:
+        lines = re.findall(r"[A-Za-z0-9+/]{40,}", re.sub(r"\\+[nrt]", " ", value))
+        value = "".join(lines).replace("+", "") or value
     return hashlib.sha256(re.sub(r"\s|\\+[nr]", "", value).encode()).hexdigest()[:16]
 
 
@@ -64,7 +67,8 @@ def group(
         counts[prints[index]] += 1
         insort(known := places.setdefault(prints[index], []), finding, key=_order)
         del known[LISTED + 1 :]
-    named = dict(zip(prints, values, strict=True))
+    # Of a key's spellings, the shortest has no line numbers.
+    named = dict(sorted(zip(prints, values, strict=True), key=lambda pair: -len(pair[1])))
     secrets = [
         Secret(
             kind=_best_kind(kinds[named[mark]]),

@@ -119,3 +119,13 @@ def test_a_password_is_masked_whole_even_if_part_has_a_shape(store):
     main = store.session("Go.")
     main.tool("mcp__db__login", password=f"{TOKEN}:{PASSWORD}")
     assert PASSWORD not in repr(list(agentspoor.events(main.path)))
+
+
+def test_a_key_is_one_secret_however_its_lines_are_shown(store):
+    edges = [f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END")]
+    lines = [edges[0], *(made_up("", 64, seed) for seed in range(4)), edges[1]]
+    main = store.session("Go.")
+    for start in ("", "{:6}\t", "+"):
+        main.bash("show", "\n".join(start.format(n) + text for n, text in enumerate(lines, 1)))
+    (secret,) = agentspoor.secrets(store.home, reveal=True)
+    assert (secret.count, secret.value) == (3, "\n".join(lines))

@@ -12,6 +12,9 @@ const LONGEST: usize = 4096;
 /// Past this length only a token goes on, so a chain of assignments is not read once for each link.
 const LONGEST_PASSWORD: usize = 128;
 const SECRET_WORDS: &str = "password passwd passphrase pass pwd secret token key apikey auth";
+/// A dotted value with one of these words is code or a file, and no pass phrase.
+const HOLDERS: &str = "env environ config cfg conf settings self this args opts options props \
+    params var vars local data value values secrets credentials creds db user txt json yml yaml";
 
 /// How surely the value is data and not code or prose.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +76,10 @@ pub fn secret(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
     if form == Form::Bare && operator.contains(&b':') && text[range.end..].starts_with(b" = ") {
         return None;
     }
-    let form = if setting { Form::Setting } else { form };
+    // A query or a connection string holds no variables, so a plain word there is the password.
+    let in_list = matches!(before, [.., b'?' | b'&' | b';']) && operator == b"=";
+    let listed = in_list && holds == Holds::Password && !text[range.clone()].contains(&b'.');
+    let form = if setting || listed { Form::Setting } else { form };
     is_secret(holds, form, &text[range.clone()]).then_some(range)
 }
 
@@ -113,6 +119,17 @@ fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
     (text.len() - start < LONGEST).then_some(start..text.len() - run)
 }
 
+fn ends_word(byte: u8) -> bool {
+    matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'\\')
+}
+
+/// Whether what follows a `;` or the like is more of a password, and no command, file or setting.
+fn goes_on(after: &[u8]) -> bool {
+    let word = &after[..after.iter().take(64).take_while(|&&byte| !ends_word(byte)).count()];
+    let random = has_letter_and_digit(word) && !is_wordy(word) && !is_type(word);
+    random && word.len() >= 5 && !word.iter().any(|byte| b"=/.".contains(byte))
+}
+
 /// An unquoted value. In a setting, punctuation within the word is part of it.
 fn bare(text: &[u8], start: usize, setting: bool) -> Option<Range<usize>> {
     let rest = &text[start..];
@@ -122,7 +139,10 @@ fn bare(text: &[u8], start: usize, setting: bool) -> Option<Range<usize>> {
         return None;
     }
     let ends = |at: usize| match rest[at] {
-        ..=b' ' | b'"' | b'\'' | b'`' | b'\\' | b';' | b'<' | b'>' | b'|' => true,
+        byte if ends_word(byte) => true,
+        b';' | b'<' | b'>' | b'|' => {
+            !(setting && (1..LONGEST_PASSWORD).contains(&at) && goes_on(&rest[at + 1..]))
+        }
         byte if at >= LONGEST_PASSWORD && !is_word(byte) && !b"+/=.%-".contains(&byte) => true,
         b'&' if rest.get(at + 1) == Some(&b'&') => true,
         b',' | b'&' | b')' | b'}' | b']' => !setting,
@@ -159,7 +179,9 @@ pub fn is_secret(holds: Holds, form: Form, value: &[u8]) -> bool {
         return false;
     }
     let mixed = has_letter_and_digit(value);
-    if is_dotted(value) && (form == Form::Bare || !mixed) {
+    let looks_up = || words(value).any(|w| is_one_of(w, SECRET_WORDS) || is_one_of(w, HOLDERS));
+    let phrase = form == Form::Setting && holds == Holds::Password && !looks_up();
+    if is_dotted(value) && (form == Form::Bare || !mixed) && !phrase {
         return false;
     }
     if value.iter().any(u8::is_ascii_whitespace) {

@@ -17,8 +17,11 @@ pub fn is_placeholder(value: &[u8]) -> bool {
     let template = match value {
         [] | [b'<', .., b'>'] | [b'[', .., b']'] | [b'{', .., b'}'] | [b'%', .., b'%'] => true,
         [b'%', b'(', ..] | [b'%', _] | [b'_', b'_', .., b'_', b'_'] => true,
-        // Not `$2b$...` or `$ecr3t!`.
-        [b'$', name @ ..] => name.iter().all(|&b| is_word(b) || b".:-/".contains(&b)),
+        // Not `$2b$...`, `$ecr3t!` or `$Xk9mQ2vL7p`.
+        [b'$', name @ ..] => {
+            name.iter().all(|&b| is_word(b) || b".:-/".contains(&b))
+                && (name.len() < 10 || changes(name) * 2 < name.len())
+        }
         _ => false,
     };
     let marks = ["${", "$(", "{{", "#{", "<%", "[masked:", "***", "...", "…", "xxxx", "•"];
