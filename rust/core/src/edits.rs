@@ -45,6 +45,8 @@ pub struct Change {
     pub effect: Effect,
     pub tree: bool,
     pub glob: bool,
+    /// The file that this is a copy of.
+    pub original: Option<String>,
     /// Read from a shell command rather than recorded.
     pub inferred: bool,
     pub diff: Option<String>,
@@ -169,6 +171,7 @@ impl Collector<'_> {
             effect,
             tree: false,
             glob: false,
+            original: None,
             inferred: false,
             diff: diff.filter(|diff| !diff.is_empty()),
             field: field.to_owned(),
@@ -209,6 +212,7 @@ impl Collector<'_> {
                     self.add("", touch.effect, touch.text.as_deref().map(added), field);
                     let change = self.changes.last_mut().expect("one was just added");
                     (change.path, change.tree, change.glob) = (touch.path, touch.tree, touch.glob);
+                    change.original = touch.original;
                 }
             }
             // PowerShell, or a command that was cut: a redirection is still plain to see.

@@ -43,6 +43,8 @@ pub struct Touch {
     pub glob: bool,
     /// What was written, where the command shows it. Unknown expansions keep their spelling.
     pub text: Option<String>,
+    /// The file that this is a copy of. Whatever the path's unknown folder is, it is not that one.
+    pub original: Option<String>,
 }
 
 /// The command is not valid shell, or is too large or too deeply nested to follow.

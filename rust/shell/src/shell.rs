@@ -109,8 +109,17 @@ impl Shell {
         };
         let text = used.text.map(|text| self.spell(&text)).transpose()?;
         let glob = used.file.glob && has_wildcard(&path);
-        self.touches.push(Touch { path, effect: used.effect, tree: used.tree, glob, text });
+        let original = used.original.map(|file| self.path(&file)).transpose()?.flatten();
+        let Use { effect, tree, .. } = used;
+        self.touches.push(Touch { path, effect, tree, glob, text, original });
         Ok(())
+    }
+
+    /// Whether the shell is working in or below this path, which proves it a folder.
+    pub fn is_inside(&mut self, folder: &Arg) -> Result<bool> {
+        let (folder, cwd) = (self.path(folder)?, self.scope.cwd.as_deref());
+        let below = folder.zip(cwd).and_then(|(folder, cwd)| cwd.strip_prefix(&folder));
+        Ok(below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
     }
 
     /// `text` with each unknown value spelled as the command spelled it.

@@ -85,6 +85,8 @@ fn copies_and_moves() {
         ("mv s d", "M:@s+ W:@d+ W:@d/s+"),
         ("mv -T s d", "M:@s+ W:@d+"),
         ("cp a.c x/b.c d; cp -t e a.c", "R:@a.c W:@d/a.c R:@x/b.c W:@d/b.c W:@e/a.c"),
+        ("cd d && cp a.c /w", "R:@d/a.c W:@a.c"),
+        ("find . -type d -empty -delete", ""),
         ("cp *.c ..; cp -r s/. d", "R:@*.c! W:/*.c! R:@s+ W:@d+"),
         ("cp \"$x\" d/; mv \"$x\" e", "W:@e"),
         ("install -m 755 a.sh bin/; install -d e", "R:@a.sh W:@bin/a.sh"),

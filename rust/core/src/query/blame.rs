@@ -1,8 +1,11 @@
 //! Whether a call changed, or tried to change, one file.
 
+use std::sync::LazyLock;
+
 use agentspoor_shell::{Effect, resolve};
 use globset::GlobBuilder;
 use memchr::memmem::Finder;
+use regex::bytes::Regex;
 
 use super::Detail;
 use crate::edits::{self, Change};
@@ -12,9 +15,12 @@ use crate::mask::Masker;
 /// How commands start that can reach a file without naming it, by a folder or a wildcard.
 /// Each costs a share of the scan's time, so rarer ones are left out.
 const SWEEPING: [&str; 3] = ["rm ", "mv ", "-delete"];
-/// So can these, with this option.
+/// So can these, with an option that has an `i`.
 const EDITORS: [&str; 2] = ["sed ", "perl "];
-const IN_PLACE: &str = " -i";
+static IN_PLACE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(" -(?:[a-zA-Z0-9]*i|-in-place)").expect("the regex is fixed"));
+/// Rarer than "sed ", which ends many words.
+const EDITING: [&str; 3] = ["sed -", "perl -", " -i"];
 
 pub struct Target {
     /// Absolute, or a suffix to match.
@@ -24,7 +30,6 @@ pub struct Target {
     mentions: [Finder<'static>; 2],
     sweeps: [Finder<'static>; 3],
     editors: [Finder<'static>; 2],
-    in_place: Finder<'static>,
 }
 
 fn is_absolute(path: &str) -> bool {
@@ -51,7 +56,7 @@ impl Target {
         let path = resolve(None, path);
         let mentions = [word_of(&path), "\\u"].map(|text| Finder::new(text).into_owned());
         let (sweeps, editors) = (SWEEPING.map(Finder::new), EDITORS.map(Finder::new));
-        Self { path, reads, mentions, sweeps, editors, in_place: Finder::new(IN_PLACE) }
+        Self { path, reads, mentions, sweeps, editors }
     }
 
     fn is_whole(&self) -> bool {
@@ -68,7 +73,7 @@ impl Target {
 
     /// A call that touches the file holds one of these.
     pub fn needles(&self) -> Vec<String> {
-        let sweeping = SWEEPING.into_iter().chain([IN_PLACE]).filter(|_| self.is_whole());
+        let sweeping = SWEEPING.into_iter().chain(EDITING).filter(|_| self.is_whole());
         sweeping.chain([self.word()]).map(str::to_owned).collect()
     }
 
@@ -80,8 +85,7 @@ impl Target {
             [] => true,
         };
         let holds = |start: &Finder| start.find_iter(text).any(starts_word);
-        self.sweeps.iter().any(holds)
-            || self.in_place.find(text).is_some() && self.editors.iter().any(holds)
+        self.sweeps.iter().any(holds) || self.editors.iter().any(holds) && IN_PLACE.is_match(text)
     }
 
     /// A quick look at a line that holds a needle.
@@ -176,6 +180,7 @@ impl Target {
         let relevant = |change: &&Change| {
             (self.reads || change.effect != Effect::Read)
                 && self.is_touched_by(change, lenient)
+                && change.original.as_ref() != Some(&self.path)
                 && !self.lies_outside_home(change, cwd)
         };
         // One call may read a file and then write it, or remove it and write it again.

@@ -1,5 +1,7 @@
 //! Every text that a body offers for matching: each string, and what is encoded inside it.
 
+use std::cell::Cell;
+
 use crate::event::Body;
 use crate::json::{self, Value};
 
@@ -19,6 +21,9 @@ fn every(_: Option<Value>, _: Value) -> bool {
 
 /// JSON inside JSON inside JSON is the most that any harness writes.
 const MAX_NESTING: usize = 4;
+
+// Room for decoded text, kept from record to record because a new one has to be zeroed.
+thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -49,8 +54,8 @@ fn within(
     wanted: impl Fn(Option<Value>, Value) -> bool,
     visit: &mut Visit,
 ) -> bool {
-    let mut buffer = Vec::new();
-    root.strings(&mut |key, string| {
+    let mut buffer = SPARE.take();
+    let stopped = root.strings(&mut |key, string| {
         if !wanted(key, string) {
             return false;
         }
@@ -70,7 +75,11 @@ fn within(
             Form::Encoded => inner(visit) || visit(&leaf),
             Form::Script => inner(visit) || script(&text, &field, visit),
         }
-    })
+    });
+    if buffer.len() <= 1 << 20 {
+        SPARE.set(buffer);
+    }
+    stopped
 }
 
 pub fn of_body(body: Body, visit: &mut Visit) -> bool {

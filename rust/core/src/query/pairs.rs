@@ -3,14 +3,57 @@
 //! Each is spotted by two of its rarer bytes, 64 positions at a time. `memchr` does that for one
 //! needle; a second pass for the escapes would cost as much again.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x64};
 use memchr::arch::all::packedpair::Pair;
 
 use super::atoms::{self, Atom, Clause, FOLD};
 
-const MOST_ATOMS: usize = 5;
-/// A needle of this length seldom has two rare bytes, so all three are compared.
-const SHORT: usize = 3;
+const MOST_PAIRS: usize = 5;
+/// A needle of up to this length seldom has two rare bytes, so three are compared.
+const SHORT: usize = 6;
+
+/// Three bytes of each short needle, in the slot that the low half of the first names. One
+/// look-up for each position then says which byte must follow, however many needles there are.
+struct Triples {
+    bytes: [[u8; 16]; 3],
+    /// Each slot's needle, and where in it the three bytes start.
+    needles: [Option<(Vec<u8>, usize)>; 16],
+}
+
+impl Triples {
+    fn new() -> Self {
+        // No byte that leads to an empty slot equals what is in it.
+        Self { bytes: [std::array::from_fn(|slot| !slot as u8); 3], needles: Default::default() }
+    }
+
+    /// False if the needle has to be spotted by a pair.
+    fn add(&mut self, Needle { bytes, fold, .. }: &Needle) -> bool {
+        let slot = |three: &[u8]| usize::from(three[0] & 15);
+        // Three letters are as common as two rare bytes.
+        let suits = |(_, three): &(usize, &[u8])| {
+            (bytes.len() == 3 || !three.iter().all(u8::is_ascii_lowercase))
+                && self.needles[slot(three)].is_none()
+        };
+        let found = bytes.windows(3).enumerate().rfind(suits);
+        let Some((at, three)) = found.filter(|_| bytes.len() <= SHORT && *fold == 0) else {
+            return false;
+        };
+        self.bytes.iter_mut().zip(three).for_each(|(row, &byte)| row[slot(three)] = byte);
+        self.needles[slot(three)] = Some((bytes.clone(), at));
+        true
+    }
+
+    fn is_empty(&self) -> bool {
+        self.needles.iter().all(Option::is_none)
+    }
+
+    fn holds(&self, bytes: &[u8], at: usize) -> bool {
+        let own = bytes.get(at).and_then(|first| self.needles[usize::from(first & 15)].as_ref());
+        own.is_some_and(|(needle, offset)| {
+            at.checked_sub(*offset).is_some_and(|start| bytes[start..].starts_with(needle))
+        })
+    }
+}
 
 /// The `\u` escapes that could spell part of a match, as UTF-16 units in order.
 struct Escapes(Vec<u16>);
@@ -38,8 +81,6 @@ struct Needle {
     fold: u8,
     /// Of the two bytes that spot it, in order and less than a block apart.
     offsets: [usize; 2],
-    /// Of a further byte, from the first of those.
-    third: usize,
 }
 
 impl Needle {
@@ -53,16 +94,13 @@ impl Needle {
         let mut offsets =
             pair.map_or([0; 2], |pair| [pair.index1(), pair.index2()].map(usize::from));
         offsets.sort_unstable();
-        if bytes.len() == SHORT {
-            offsets = [0, 1];
-        }
-        let spare = (offsets[0]..bytes.len().min(64)).rfind(|at| !offsets.contains(at));
-        Some(Self { bytes, fold, offsets, third: spare.map_or(0, |at| at - offsets[0]) })
+        Some(Self { bytes, fold, offsets })
     }
 }
 
 pub struct Pairs {
     needles: Vec<Needle>,
+    triples: Triples,
     escapes: Escapes,
     /// `1` if no wanted escape has that for its third digit; otherwise no digit.
     idle_digit: u8,
@@ -81,12 +119,22 @@ impl Pairs {
     pub fn only_escapes(clause: &Clause) -> Self {
         let escapes = Escapes::of(clause);
         let idle_digit = if escapes.0.iter().any(|unit| unit >> 4 & 15 == 1) { 0 } else { b'1' };
-        Self { needles: Vec::new(), escapes, idle_digit, level: Level::new() }
+        let (needles, triples) = (Vec::new(), Triples::new());
+        Self { needles, triples, escapes, idle_digit, level: Level::new() }
     }
 
     pub fn new(clause: &Clause) -> Option<Self> {
-        let needles = clause.iter().map(Needle::new).collect::<Option<Vec<_>>>()?;
-        (needles.len() <= MOST_ATOMS).then(|| Self { needles, ..Self::only_escapes(clause) })
+        let mut needles = clause.iter().map(Needle::new).collect::<Option<Vec<_>>>()?;
+        let mut triples = Triples::new();
+        // The shortest have the fewest slots to choose from. One needle alone is faster as a pair.
+        needles.sort_by_key(|needle| needle.bytes.len());
+        let alone = matches!(&needles[..], [only] if only.bytes.len() > 3);
+        needles.retain(|needle| alone || !triples.add(needle));
+        (needles.len() <= MOST_PAIRS).then(|| Self {
+            needles,
+            triples,
+            ..Self::only_escapes(clause)
+        })
     }
 
     /// Checks the positions in the block at `base` where a pair starts.
@@ -102,6 +150,7 @@ impl Pairs {
                 })
             };
             if bytes.get(at..).is_some_and(|rest| self.escapes.starts(rest))
+                || self.triples.holds(bytes, at)
                 || self.needles.iter().any(holds)
             {
                 return Some(at);
@@ -112,25 +161,27 @@ impl Pairs {
     }
 
     #[inline(always)]
-    fn scan<S: Simd, const N: usize, const FOLDS: bool, const THIRD: bool>(
+    fn scan<S: Simd, const N: usize, const FOLDS: bool, const TRIPLES: bool>(
         &self,
         simd: S,
         bytes: &[u8],
     ) -> Option<usize> {
         let zero = u8x64::splat(simd, 0);
-        let mut probes = [([0; 2], [zero; 4]); N];
+        let mut probes = [(0, [zero; 3]); N];
         for (probe, needle) in probes.iter_mut().zip(&self.needles) {
             let [first, second] = needle.offsets;
-            let spots = [first, second, first + needle.third].map(|at| needle.bytes[at]);
             *probe = (
-                [second - first, needle.third],
+                second - first,
                 [
                     u8x64::splat(simd, needle.fold),
-                    u8x64::splat(simd, spots[0]),
-                    u8x64::splat(simd, spots[1]),
-                    u8x64::splat(simd, spots[2]),
+                    u8x64::splat(simd, needle.bytes[first]),
+                    u8x64::splat(simd, needle.bytes[second]),
                 ],
             );
+        }
+        let (mut rows, low_half) = ([zero; 3], u8x64::splat(simd, 15));
+        for (row, bytes) in rows.iter_mut().zip(&self.triples.bytes) {
+            *row = u8x64::block_splat(u8x16::from_slice(simd, bytes));
         }
         let [slash, u, idle] = [b'\\', b'u', self.idle_digit].map(|byte| u8x64::splat(simd, byte));
         let mut at = 0;
@@ -151,13 +202,17 @@ impl Pairs {
                 let mut spotted = first.simd_eq(slash)
                     & block(simd, span, 1).simd_eq(u)
                     & !block(simd, span, 4).simd_eq(idle);
-                for ([gap, third], [fold, one, two, three]) in probes {
+                if TRIPLES {
+                    let slots = first & low_half;
+                    spotted |= first.simd_eq(rows[0].swizzle_dyn_within_blocks(slots))
+                        & block(simd, span, 1).simd_eq(rows[1].swizzle_dyn_within_blocks(slots))
+                        & block(simd, span, 2).simd_eq(rows[2].swizzle_dyn_within_blocks(slots));
+                }
+                for (gap, [fold, one, two]) in probes {
                     let second = block(simd, span, gap);
                     let (a, b) =
                         if FOLDS { (first | fold, second | fold) } else { (first, second) };
-                    let pair = a.simd_eq(one) & b.simd_eq(two);
-                    spotted |=
-                        if THIRD { pair & block(simd, span, third).simd_eq(three) } else { pair };
+                    spotted |= a.simd_eq(one) & b.simd_eq(two);
                 }
                 if spotted.any_true() {
                     pairs = spotted.to_bitmask();
@@ -177,12 +232,14 @@ impl Pairs {
     }
 
     fn find_among<const N: usize>(&self, bytes: &[u8]) -> Option<usize> {
-        if self.needles.iter().any(|needle| needle.fold != 0) {
-            dispatch!(self.level, simd => self.scan::<_, N, true, false>(simd, bytes))
-        } else if self.needles.iter().any(|needle| needle.bytes.len() == SHORT) {
-            dispatch!(self.level, simd => self.scan::<_, N, false, true>(simd, bytes))
-        } else {
-            dispatch!(self.level, simd => self.scan::<_, N, false, false>(simd, bytes))
+        let folds = self.needles.iter().any(|needle| needle.fold != 0);
+        match (folds, !self.triples.is_empty()) {
+            (true, true) => {
+                dispatch!(self.level, simd => self.scan::<_, N, true, true>(simd, bytes))
+            }
+            (true, _) => dispatch!(self.level, simd => self.scan::<_, N, true, false>(simd, bytes)),
+            (_, true) => dispatch!(self.level, simd => self.scan::<_, N, false, true>(simd, bytes)),
+            _ => dispatch!(self.level, simd => self.scan::<_, N, false, false>(simd, bytes)),
         }
     }
 
@@ -194,7 +251,7 @@ impl Pairs {
             2 => self.find_among::<2>(bytes),
             3 => self.find_among::<3>(bytes),
             4 => self.find_among::<4>(bytes),
-            _ => self.find_among::<MOST_ATOMS>(bytes),
+            _ => self.find_among::<MOST_PAIRS>(bytes),
         }
     }
 }

@@ -71,8 +71,9 @@ impl Transfer {
     /// `folder` says whether `to` is a folder to put the sources in, if an option settles that.
     fn run(&self, call: &mut Call, sources: &[Arg], to: &Arg, folder: Option<bool>) -> Result<()> {
         let many = sources.len() > 1 || sources.iter().any(|source| source.glob);
-        let surely = folder.unwrap_or(is_folder(&to.text) || (many && may_be_folder(&to.text)));
-        let maybe = folder.unwrap_or(many || may_be_folder(&to.text));
+        let known = is_folder(&to.text) || call.shell.is_inside(to)?;
+        let surely = folder.unwrap_or(known || (many && may_be_folder(&to.text)));
+        let maybe = folder.unwrap_or(known || many || may_be_folder(&to.text));
         for source in sources {
             let tree = self.recursive && may_be_folder(&source.text);
             if let Some(effect) = self.source.filter(|_| !is_remote(source)) {
@@ -92,9 +93,8 @@ impl Transfer {
             }
             if maybe && !contents {
                 let name = if name == ".." { UNKNOWN } else { name };
-                call.shell.record(
-                    Use::new(&to.join(&source.with_text(name)), Effect::Write).tree(tree),
-                )?;
+                let copy = Use::new(&to.join(&source.with_text(name)), Effect::Write).tree(tree);
+                call.shell.record(Use { original: Some(source.clone()), ..copy })?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ pub fn find(call: &mut Call) -> Result<()> {
     let here = [Arg::new(".")];
     let roots = if roots.is_empty() { &here } else { roots };
     let mut names = Vec::new();
-    let (mut negated, mut shallow, mut files_only) = (false, false, false);
+    let (mut negated, mut shallow, mut only) = (false, false, "");
     while let [arg, after @ ..] = rest {
         rest = after;
         let value = after.first().map_or("", |value| value.text.as_str());
@@ -23,11 +23,14 @@ pub fn find(call: &mut Call) -> Result<()> {
             }
             "-prune" => names.clear(),
             "-maxdepth" => shallow = value == "1",
-            "-type" => files_only = value == "f" && !negated,
+            "-type" => only = if negated { "" } else { value },
+            "-o" | "-or" if only == "d" => only = "",
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => call.writes(after.first())?,
+            // It removes only a folder that is empty.
+            "-delete" if only == "d" => {}
             "-delete" if names.is_empty() && !shallow => call.each(roots, Effect::Delete, true)?,
             "-delete" => each_found(call, roots, &names, shallow, |call, found| {
-                let below = !files_only && found.text.ends_with("/*") && !shallow;
+                let below = only != "f" && found.text.ends_with("/*") && !shallow;
                 call.shell.record(Use::new(found, Effect::Delete).tree(below))
             })?,
             "-exec" | "-execdir" | "-ok" => {

@@ -20,11 +20,12 @@ pub struct Use {
     pub effect: Effect,
     pub tree: bool,
     pub text: Stream,
+    pub original: Option<Arg>,
 }
 
 impl Use {
     pub fn new(file: &Arg, effect: Effect) -> Use {
-        Use { file: file.clone(), effect, tree: false, text: None }
+        Use { file: file.clone(), effect, tree: false, text: None, original: None }
     }
 
     pub fn tree(self, tree: bool) -> Use {
