@@ -1,5 +1,6 @@
 """The result, the artifacts, the tokens and the spawning call, whole or damaged."""
 
+import gzip
 import json
 import os
 import pickle
@@ -179,3 +180,13 @@ def test_a_legacy_handle_is_narrowed_by_group_or_time_and_otherwise_left_open(tm
     log = dispatch("c1", ["em-1"]) + dispatch("c2", ["em-1"], at=1772400000)
     assert spawn_of(tmp_path, log, name, handle="em-1").call_id == "c1"
     assert spawn_of(tmp_path, log[2:], name, handle="em-1") is None
+
+
+def test_compressed_logs_are_read(tmp_path):
+    history = [{"role": "assistant", "text": "Done."}]
+    folder = make_run(tmp_path, files={"history/chat_history.jsonl": history}, turn=0)
+    for log in list(folder.glob("*/*.jsonl")):
+        log.with_suffix(".jsonl.gz").write_bytes(gzip.compress(log.read_bytes()))
+        log.unlink()
+    report = runs.check("em-4c1d", tmp_path, history=True, events=True)
+    assert (report.event_count, list(report.history), report.errors) == (1, history, ())

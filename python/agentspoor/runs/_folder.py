@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agentspoor import _json
+from agentspoor import _core, _json
 from agentspoor._account import Problem
 
 STATE = "daemon.json"
@@ -40,6 +40,10 @@ class Folder:
 
     def has(self, name: str) -> bool:
         return os.path.lexists(self.path / name)
+
+    def stored_as(self, name: str) -> str | None:
+        """The name under which a log is here, since people compress them."""
+        return next(filter(self.has, (name, f"{name}.gz", f"{name}.zst")), None)
 
     def holds(self, name: str) -> bool:
         """Whether the name, with its links followed, stays inside the folder."""
@@ -96,6 +100,10 @@ class Folder:
             self.note(name, f"{bad:,} lines are damaged in all")
 
     def _open(self, name: str) -> io.TextIOWrapper:
+        if (packed := self.stored_as(name) or name) != name:
+            self.sizes[packed] = self.stat(packed).st_size
+            data = io.BytesIO(_core.read_small(os.path.realpath(self.path / packed)))
+            return io.TextIOWrapper(data, "utf-8", "replace", newline="\n")
         self.sizes[name] = self.stat(name).st_size
         raw = (self.path / name).open("rb")
         wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -94,6 +94,6 @@ def _text(folder: Folder, name: str, reveal: bool) -> tuple[str | None, bool]:
 
 def _log(folder: Folder, run: Run, name: str) -> Lines:
     # Only LingTai's own backend writes these, and only once the model has answered.
-    if not folder.has(name) and not (run.backend == "lingtai" and run.turn):
+    if not folder.stored_as(name) and not (run.backend == "lingtai" and run.turn):
         return ()
     return tuple(record for _, record in folder.records(name))
