@@ -1,9 +1,11 @@
 """`doctor`: how much of what agents did a store can still show."""
 
+import glob
 import os
 import statistics
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +20,7 @@ from agentspoor._lookup import Finder
 from agentspoor._options import Options, Paths
 from agentspoor._plan import Plan
 from agentspoor._record import Record
-from agentspoor._records import Link
+from agentspoor._records import Link, Location
 from agentspoor._scanner import Scanner
 from agentspoor._times import from_micros
 
@@ -33,6 +35,7 @@ class Health(Record):
     """The health of one root. docs/reference.md describes each field."""
 
     root: Path
+    hosts: tuple[str, ...]
     sessions: int
     transcripts: int
     subagent_transcripts: int
@@ -43,6 +46,7 @@ class Health(Record):
     orphans: tuple[Path, ...]
     missing_sidecars: tuple[Path, ...]
     spawns_without_transcript: tuple[Link, ...]
+    missing_spills: tuple[Location, ...]
     damage: tuple[Problem, ...]
     versions: dict[str, dict[str, int]] = field(hash=False)
     unknown_record_types: dict[str, int] = field(hash=False)
@@ -102,6 +106,25 @@ def _lost_spawns(outlines: list[Outline], chains: Chains) -> list[Link]:
     return list(lost.values())
 
 
+def _lost_spills(outlines: list[Outline]) -> Iterator[Location]:
+    """The results whose full output was saved to a file that is gone."""
+    for outline in (each for each in outlines if each.body["spills"]):
+        path = Path(outline.path)
+        own = path.with_name(path.name.partition(".jsonl")[0])
+        folder = next((up.parent for up in path.parents if up.name == "subagents"), own)
+        # A session's folder can lie under several projects.
+        sessions = {folder.name, os.path.basename(outline.identity["session_id"] or "")} - {""}
+        patterns = (f"*/{glob.escape(name)}/tool-results/*" for name in sessions)
+        kept = {
+            file.name.partition(".")[0]
+            for pattern in patterns
+            for file in folder.parent.parent.glob(pattern)
+        }
+        for name, line in outline.body["spills"]:
+            if name.partition(".")[0] not in kept:
+                yield Location(path=path, line=line)
+
+
 def _notes(account: Account) -> list[str]:
     notes = []
     if count := account.skipped.get(_BUFFERS):
@@ -149,6 +172,7 @@ def _examine(plan: Plan, root: str) -> Health:
     account = scanner.account()
     return Health(
         root=Path(root),
+        hosts=tuple(sorted({session.host for session in sessions if session.host})),
         sessions=len(sessions),
         transcripts=len(outlines),
         subagent_transcripts=len(agents),
@@ -165,6 +189,7 @@ def _examine(plan: Plan, root: str) -> Health:
             Path(o.path) for o in nested if finder.overlay.sidecar(o.path) is None
         ),
         spawns_without_transcript=tuple(_lost_spawns(outlines, chains)),
+        missing_spills=tuple(_lost_spills(outlines)),
         damage=account.errors,
         versions={
             harness: dict(sorted(found.items())) for harness, found in sorted(versions.items())

@@ -1,4 +1,4 @@
-"""The keyword options that the functions share. docs/python.md describes each."""
+"""The keyword options that the functions share. docs/reference.md describes each."""
 
 from __future__ import annotations
 

@@ -35,6 +35,7 @@ class Scanner:
         self._progress = options.get("progress") if whole else None
         self._fields: dict[str, Any] | None = None
         self._account: Account | None = None
+        self._is_search = whole and ("search" in job or job == "values")
         self.landmarks: list[str] = []
         if indexes is None:
             searching = whole and options.get("index", True) and "search" in job
@@ -74,7 +75,12 @@ class Scanner:
         if (fields := self._scan.finish()) is None:
             return
         self.landmarks = fields.pop("landmarks")
-        early = [(path, None, reason, False) for path, reason in self._problems]
+        problems = self._problems
+        if self.landmarks and self._is_search:
+            from agentspoor._joins.unsearched import unsearched_runs
+
+            problems = problems + unsearched_runs(self._plan, self.landmarks)
+        early = [(path, None, reason, False) for path, reason in problems]
         errors = sorted(fields["errors"], key=lambda error: (error[3], error[0], error[1] or 0))
         fields["errors"] = early + errors
         fields["listing"].sort()

@@ -71,6 +71,7 @@ class Stats(Record):
     ended: datetime | None
     final_answer: str | None
     agents: tuple["Stats", ...] = ()
+    host: str | None = None
     account: Account | None = field(default=None, compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -116,6 +117,7 @@ def _tallies(scanner: Scanner, chosen: Selection) -> Iterator[Tally]:
             tally.update(
                 harness="claude-desktop" if desktop else harness, session_id=session, agent_id=agent
             )
+            tally["host"] = overlay.host(path) if chosen.plan.roots.archives else None
             seen.add(session)
             if (
                 harness == "lingtai"
@@ -150,7 +152,7 @@ def _total(tallies: Iterable[Tally], answering: str | None) -> Stats:
     tools: Counter[str] = Counter()
     counts, failed, denied = [0] * len(_EVENTS), 0, 0
     tokens: dict[str, int] = {}
-    harnesses, sessions, agents, models = set(), set(), set(), set()
+    harnesses, sessions, agents, models, hosts = set(), set(), set(), set(), set()
     span: list[int] = []
     answer: Tally | None = None
     # Added up as they come, while the core is still scanning.
@@ -166,6 +168,7 @@ def _total(tallies: Iterable[Tally], answering: str | None) -> Stats:
         harnesses.add(row["harness"])
         sessions.add(row["session_id"])
         agents.add(row["agent_id"])
+        hosts.add(row["host"])
         models.update(row["models"])
         if times := [*span, *filter(None, (row["started"], row["ended"]))]:
             span = [min(times), max(times)]
@@ -191,6 +194,7 @@ def _total(tallies: Iterable[Tally], answering: str | None) -> Stats:
         started=from_micros(span[0]) if span else None,
         ended=from_micros(span[1]) if span else None,
         final_answer=answer["final_answer"] if answer else None,
+        host=_only(hosts),
     )
 
 

@@ -117,6 +117,8 @@ def test_a_search_finds_every_version_once_after_the_source_is_gone(tmp_path, ou
     shutil.rmtree(home)
     for text in ("kept-call", "erased-call", "later-call"):
         assert [(f.session_id, f.host) for f in agentspoor.who(text, out)] == [(SESSION, "box")]
+    assert agentspoor.stats(SESSION, out).host == "box"
+    assert [health.hosts for health in agentspoor.doctor(out)] == [("box",)]
     assert agentspoor.verify(out).ok
 
 

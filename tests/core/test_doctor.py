@@ -39,3 +39,19 @@ def test_each_kind_of_gap_is_reported(store, run):
 
     (store.home / ".claude/settings.json").write_text('{"cleanupPeriodDays": 365}')
     assert agentspoor.doctor(store.home)[0].expiring == ()
+
+
+def test_a_result_whose_spill_file_is_gone(store, run):
+    main = store.session("Go.")
+    agent = main.spawn("a1")
+    for name in ("kept", "gone"):
+        said = f"Output too large. Full output saved to: /x/tool-results/{name}.txt"
+        agent.bash("env", f"<persisted-output>\n{said}\n</persisted-output>")
+    spill = main.path.with_suffix("") / "tool-results/kept.txt"
+    spill.parent.mkdir()
+    spill.write_text("A=1\n")
+
+    (health,) = agentspoor.doctor(store.home)
+
+    assert [(at.path, at.line) for at in health.missing_spills] == [(agent.path, 5)]
+    assert "missing spill files" in run("doctor", store.home).stdout

@@ -215,3 +215,41 @@ def test_a_finding_names_its_job(store, did):
     job.mkdir(parents=True)
     (job / "state.json").write_text(json.dumps({"sessionId": main.session}))
     assert did("make deploy").job == "0badc0de"
+
+
+def test_an_id_that_an_agent_quotes_does_not_outweigh_the_result(store, did):
+    main = store.session("Go.")
+    call = main.call("Task", prompt="x")
+    main.child("a1", "y")
+    main.child("a2", "z").bash("make deploy")
+    main.result(call, "The log says agentId: a2", toolUseResult={"agentId": "a1"})
+    assert [link.call_id for link in did("make deploy").chain] == [None]
+
+
+def test_the_same_brief_given_long_afterwards_is_another_agents(store, did):
+    main = store.session("Go.")
+    main.child("a1", "Same brief.").bash("make deploy")
+    for _ in range(3600):
+        store.tick()
+    main.call("Task", prompt="Same brief.")
+    assert [link.call_id for link in did("make deploy").chain] == [None]
+
+
+@pytest.mark.parametrize(("cut", "prompt"), [("Now deploy", None), ("Just look", "Just look.")])
+def test_a_cut_prompt_ends_the_one_before_unless_it_repeats_it(store, did, cut, prompt):
+    main = store.session("Just look.")
+    main.user(f"{cut} LOST")
+    main.path.write_text(main.path.read_text().partition(" LOST")[0] + "\n")
+    main.bash("make one")
+    main.spawn("a1").bash("make two")
+    found = [did(text).prompt for text in ("make one", "make two")]
+    assert [each and each.text for each in found] == [prompt] * 2
+
+
+def test_an_outcome_is_sought_where_the_agent_went_on(store, did):
+    main = store.session("Go.")
+    agent = main.spawn("a1")
+    call = agent.call("Bash", command="make deploy")
+    place = store.projects / "-work-app--worktree" / main.session / "subagents" / agent.path.name
+    Thread(store, place, main.session, "a1", main.cwd).result(call, "Exit code 1", error=True)
+    assert did("make deploy").outcome == "failed"

@@ -238,3 +238,19 @@ def test_a_note_after_a_persons_words_is_context(store):
     store.session("Mend the gate.\n<system-reminder>Mind the pelican.</system-reminder>")
     assert [found.role for found in agentspoor.who("pelican", store.home)] == ["context"]
     assert [found.role for found in agentspoor.who("gate", store.home)] == ["asked"]
+
+
+@pytest.mark.parametrize(("name", "sidecar"), [("acompact-1f", None), ("a1", {"isFork": True})])
+def test_lines_that_an_agent_replays_are_not_its_own(store, did, name, sidecar):
+    main = store.session("Go.")
+    main.bash("rm notes.md")
+    agent = main.child(name, "Carry on.", sidecar=sidecar)
+    own = agent.records
+    agent.path.write_text("")
+    for record in [*main.records, *own]:
+        agent.raw(record | agent.stamp)
+    agent.bash("rm other.md")
+
+    assert (did("rm notes.md").agent_id, did("rm other.md").agent_id) == (None, name)
+    assert not list(agentspoor.blame("notes.md", store.home, subagents_only=True))
+    assert agentspoor.stats(main.session, store.home, include_subagents=True).tool_calls == 2

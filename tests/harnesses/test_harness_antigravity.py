@@ -171,3 +171,9 @@ def test_a_twin_or_chunk_is_read_if_the_full_transcript_is_torn_or_gone(tmp_path
     full.unlink()
     short.unlink()
     assert agentspoor.grep_files("pelican", tmp_path) == [chunk]
+
+
+def test_a_twin_is_read_if_it_has_later_steps(tmp_path):
+    short = alone(tmp_path, response(command("feed pelican")), short=True)
+    alone(tmp_path)
+    assert agentspoor.grep_files("pelican", tmp_path) == [short]

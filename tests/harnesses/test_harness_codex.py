@@ -331,3 +331,17 @@ def test_an_emptied_rollout_does_not_hide_its_compressed_twin(tmp_path):
     path.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(path.read_bytes()))
     path.write_bytes(b"")
     assert did("make pelican", tmp_path).path.suffix == ".zst"
+
+
+def test_script_that_spawns_and_also_acts_is_an_action(tmp_path):
+    text = "await tools.mcp__db__drop({table: 'orders'}); await tools.spawn_agent({message: 'Hi'})"
+    alone(tmp_path, custom("call_js", "exec", text))
+    assert did("orders", tmp_path).call_id == "call_js"
+
+
+def test_command_after_a_cut_script_is_not_the_script_befores(tmp_path):
+    ran = completed("CommandExecution", id="exec-1", command=["rm", "old.log"], exit_code=0)
+    first = [custom("call_1", "exec", "text(1)"), output("call_1", "Script completed\nOutput:\n")]
+    path = alone(tmp_path, *first, custom("call_2", "exec", "LOST"), ran)
+    path.write_text(path.read_text().replace('LOST"}}', ""))
+    assert did("rm old.log", tmp_path).call_id == "exec-1"

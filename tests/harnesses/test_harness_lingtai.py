@@ -3,7 +3,7 @@ import shutil
 import harness_claude as claude
 import harness_codex as codex
 import pytest
-from harness_files import AWKWARD, blamed, chain, did, findings, spoken, write_text
+from harness_files import AWKWARD, blamed, chain, did, findings, spoken, stamp, write_text
 from harness_lingtai import (
     AGENT,
     FOLDER,
@@ -113,17 +113,17 @@ def test_run_inside_the_parents_process_has_its_calls_in_the_parents_log(tmp_pat
     assert [text for kind, text in spoken("em-0a0a", tmp_path) if kind == "call"] == ["make it"]
 
 
-def backed_by_codex(home):
+def backed_by_codex(home, at=5, **state):
     folder = home / FOLDER
     lead(folder, *dispatch("call_cli", ["em-0c0c"], 0))
     lines = [
         ("cli_output", {"stream": "stderr", "text": "Reading stdin"}),
         ("daemon_codex_session", {"session_id": codex.ROOT}),
     ]
-    run = daemon(folder, "em-0c0c", *lines, backend="codex", codex_session_id=codex.ROOT)
+    run = daemon(folder, "em-0c0c", *lines, backend="codex", codex_session_id=codex.ROOT, **state)
     opening = codex.header(codex.ROOT, cwd="/home/someone/shop/.lingtai/lead")
     own = [opening, codex.message("user", "Brief for Codex"), *codex.shell("call_x", "touch b.txt")]
-    return run, codex.rollout(home, codex.ROOT, own, at=5)
+    return run, codex.rollout(home, codex.ROOT, own, at=at)
 
 
 def test_codex_rollout_leads_up_to_the_run(tmp_path):
@@ -134,6 +134,21 @@ def test_codex_rollout_leads_up_to_the_run(tmp_path):
         assert found.prompt.text == "Prompt before call_cli"
     assert [chain(c) for c in agentspoor.blame("b.txt", tmp_path)] == [[("call_cli", "em-0c0c")]]
     assert [found.role for found in findings("Brief for Codex", tmp_path)] == ["said"]
+
+
+@pytest.mark.parametrize(("at", "links"), [(5, 1), (3600, 0)])
+def test_a_session_resumed_after_its_run_ended_is_not_the_runs(tmp_path, at, links):
+    backed_by_codex(tmp_path, at, finished_at=stamp(60))
+    assert len(did("touch b.txt", tmp_path).chain) == links
+
+
+def test_a_miss_is_inconclusive_without_a_runs_rollout(tmp_path):
+    run, _ = backed_by_codex(tmp_path)
+    assert agentspoor.grep_files("nowhere", tmp_path).account.complete
+    for place, options in ((tmp_path / "shop", {}), (tmp_path, {"session_id": "em-0c0c"})):
+        account = agentspoor.grep_files("touch b.txt", place, **options).account
+        [problem] = account.errors
+        assert (account.complete, problem.path, codex.ROOT in problem.reason) == (False, run, True)
 
 
 def test_join_survives_a_half_written_state(tmp_path):

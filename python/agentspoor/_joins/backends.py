@@ -3,15 +3,22 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from agentspoor import _core
 from agentspoor._joins.chains import Actor
 from agentspoor._joins.outlines import Outlines, may_read
+from agentspoor._joins.rows import Row
 from agentspoor._json import loads, read_object
+from agentspoor._times import to_micros
 
 _SESSION_FIELDS = ("claude_session_id", "codex_session_id", "cursor_session_id")
 _SESSION_EVENTS = ("daemon_claude_code_session", "daemon_codex_session")
+_FOLLOW_UPS = ("followups", "resume-claims")
+# Microseconds for which a backend may still write after its run's recorded end.
+_WIND_DOWN = 300_000_000
 
 
 def _logged_session(run: Path) -> str | None:
@@ -36,12 +43,24 @@ def backend_session(run: Path) -> str | None:
     return next(filter(None, named), None)
 
 
+def _ended(run: str) -> int | None:
+    """When a run left its session for good. None if that is unknown, or a follow-up resumed it."""
+    try:
+        fields = read_object(os.path.join(run, "daemon.json"))
+        ended = to_micros(datetime.fromisoformat(fields["finished_at"])) + _WIND_DOWN
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    folders = (os.path.lexists(os.path.join(run, name)) for name in _FOLLOW_UPS)
+    return None if any(folders) or fields.get("followup_status") else ended
+
+
 class Backends:
     def __init__(self, landmarks: Iterable[str], outlines: Outlines) -> None:
         self._outlines = outlines
         self._runs: dict[str, set[str]] = {}
         self._sessions: dict[str, str] = {}
         self._tried: set[str] = set()
+        self._ended = cache(_ended)
         self._add(map(Path, landmarks))
 
     def _add(self, states: Iterable[Path]) -> None:
@@ -64,7 +83,8 @@ class Backends:
         """The backend's session, given a run's event log."""
         return self._sessions.get(os.path.dirname(os.path.dirname(events)))
 
-    def run_behind(self, session: str | None, path: str, cwd: str | None) -> Actor | None:
+    def run_behind(self, row: Row, path: str) -> Actor | None:
+        session, cwd = row["session_id"], row["cwd"]
         if cwd and ".lingtai" in cwd and session not in self._runs and cwd not in self._tried:
             self._look_beyond(path, cwd)
         folders = self._runs.get(session or "", ())
@@ -72,6 +92,9 @@ class Backends:
         if len({os.path.basename(folder) for folder in folders}) != 1:
             return None
         folder = min(folders)
+        # A person can resume the session by hand.
+        if (ended := self._ended(folder)) and (row["time"] or 0) > ended:
+            return None
         files = [os.path.join(folder, "logs", "events.jsonl"), os.path.join(folder, "daemon.json")]
         name = os.path.basename(folder)
         for run in self._outlines.load(files[:1]):

@@ -27,6 +27,8 @@ _RULES = (
     "time",
 )
 
+_CLOCK_SLACK = 300_000_000  # Microseconds.
+
 Spawn = dict[str, Any]
 
 
@@ -194,6 +196,11 @@ class Chains:
                 or (spawn["teammate"] and spawn["description"] in summaries)
             )
         }
+        acted = [o.identity["updated"] for o in own if o.identity["agent_id"] == actor.agent_id]
+        made = [pair[0]["time"] for call in calls if (pair := _spawn(call, outlines))]
+        # The same words, given long after this agent was done, were for another.
+        if acted and made and all(acted + made) and min(made) > max(acted) + _CLOCK_SLACK:
+            return [], None
         return list(calls), "prompt-match" if calls else None
 
     def _step(

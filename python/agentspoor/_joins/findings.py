@@ -1,5 +1,6 @@
 """Turns hits into findings: one for each original, with its chain and prompt."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
@@ -14,7 +15,7 @@ from agentspoor._joins.copies import ORIGIN_RANK, Copies, Group, Raw, same_key
 from agentspoor._joins.grouping import is_superseded
 from agentspoor._joins.outlines import may_read
 from agentspoor._joins.overlay import Overlay
-from agentspoor._joins.rows import read_rows, weight
+from agentspoor._joins.rows import Place, Row, read_rows, weight
 from agentspoor._plan import Plan
 from agentspoor._records import Change, Finding, Location
 from agentspoor._scanner import Chunk, Scanner
@@ -64,7 +65,7 @@ class Attribution:
                 row, place = group.row, group.place
                 if place.harness == "lingtai" and row["clues"]["origin"] == "mirror":
                     previews.append(group)
-                elif self._backends.run_behind(row["session_id"], place.path, row["cwd"]):
+                elif self._backends.run_behind(row, place.path):
                     backed.append(group)
                 else:
                     yield self._finding(group)
@@ -137,12 +138,25 @@ class Attribution:
         }
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
+    def _outcome_in_another_piece(self, row: Row, place: Place) -> str:
+        """An agent that moves to a worktree goes on in a file of the same name."""
+        if place.harness != "claude-code" or not row["agent_id"] or not row["call_id"]:
+            return "unknown"
+        name = os.sep + os.path.basename(place.transcript)
+        family = self._chains.outlines.relatives.family(place.transcript, row["session_id"])
+        pieces = [p for p in family if p.endswith(name) and p != place.transcript and may_read(p)]
+        if not pieces:
+            return "unknown"
+        events = read_rows(Scanner(self._plan, {"events": {}}, files=pieces, filter={}))
+        results = (e for e, _ in events if e["type"] == "result" and e["call_id"] == row["call_id"])
+        return next((str(result["outcome"]) for result in results), "unknown")
+
     def _finding(self, group: Group) -> tuple[Finding, int | None]:
         row, place, overlay = group.row, group.place, self._overlay
         clues, session = row["clues"], row["session_id"]
         if row["outcome"] == "unknown":
             known = (copy["outcome"] for copy, _ in group.copies if copy["outcome"] != "unknown")
-            row["outcome"] = next(known, "unknown")
+            row["outcome"] = next(known, None) or self._outcome_in_another_piece(row, place)
         superseded = is_superseded(place.path)
         if row["agent_id"]:
             actor = Actor(session, row["agent_id"], place.transcript, place.parents, place.identity)
@@ -151,7 +165,7 @@ class Attribution:
         else:
             chain, prompt = [], self._chains.prompt(clues["prompt"], place.transcript)
             disputed = self._is_prompt_disputed(group)
-        if run := self._backends.run_behind(session, place.path, row["cwd"]):
+        if run := self._backends.run_behind(row, place.path):
             # What looks like a person's prompt in such a session is the run's brief.
             outer, prompt, doubted = self._chains.chain(run, row["time"], superseded=superseded)
             disputed |= doubted

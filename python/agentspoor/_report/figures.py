@@ -34,6 +34,8 @@ def stats_lines(stats: Stats, style: Style) -> Iterator[str]:
         inert(" · ".join(filter(None, (stats.session_id or whole, stats.agent_id, stats.harness)))),
         "bold",
     )
+    if stats.host:
+        yield _row("host", inert(stats.host), style)
     yield _row("period", _period(stats.started, stats.ended), style)
     yield _row("prompts", f"{stats.user_messages:,}", style)
     yield _row(
@@ -73,6 +75,8 @@ def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[
 
     root = health.root if health.root.is_dir() else health.root.parent
     yield style(short_path(health.root), "bold")
+    if health.hosts:
+        yield _row("archived from", inert(", ".join(health.hosts)), style)
     yield _row("sessions", f"{health.sessions:,}", style)
     yield _row(
         "transcripts",
@@ -120,6 +124,11 @@ def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[
         lost,
         "a real capture gap; what these agents did cannot be searched",
         "red",
+    )
+    yield from listed(
+        "missing spill files",
+        [place(result.path, result.line, root) for result in health.missing_spills],
+        "only the start of these results can be searched",
     )
     damage = [
         f"{place(p.path, None, root)}"

@@ -28,6 +28,11 @@ pub trait Sink {
     fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {}
     /// Evidence, of the kind `rule` names, that this call started the agent known as `name`.
     fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {}
+    /// The fragment that follows was a person's prompt, which started with these words.
+    fn lose_prompt(&mut self, start: &str) {}
+    fn wants_prompts(&self) -> bool {
+        false
+    }
     fn wants_usage(&self) -> bool {
         false
     }
@@ -203,6 +208,10 @@ impl Out<'_> {
         }
     }
 
+    pub fn wants_only_heads(&self) -> bool {
+        self.sink.wants_only_heads()
+    }
+
     pub fn wants_usage(&self) -> bool {
         self.sink.wants_usage() && !self.state.repeated
     }
@@ -266,6 +275,8 @@ pub const DAMAGED: &str = "damaged bytes, searched raw";
 pub struct Transcript<'a> {
     reader: Box<dyn Reader + 'a>,
     out: Out<'a>,
+    source: &'a Source,
+    context: Context<'a>,
 }
 
 impl<'a> Transcript<'a> {
@@ -273,7 +284,7 @@ impl<'a> Transcript<'a> {
         let mut out = Out { state: State::default(), sink, path: &source.path };
         let reader = source.harness().reader(source, context, &mut out.state.identity);
         out.stamp_as_owner();
-        Self { reader, out }
+        Self { reader, out, source, context }
     }
 
     pub fn state(&self) -> &State {
@@ -322,6 +333,11 @@ impl<'a> Transcript<'a> {
         let cleaned: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
         self.reader.fragment(&cleaned, out);
         out.stamp_as_owner();
+        if out.sink.wants_prompts()
+            && let Some(start) = cut_prompt(&cleaned, self.source, self.context)
+        {
+            out.sink.lose_prompt(&start);
+        }
         out.sink.begin(&cleaned);
         out.emit(What::Fragment, None, None, &[Body::Text("", &json::lossy(&cleaned))]);
         out.sink.end(None, &out.state)
@@ -372,6 +388,20 @@ impl<'a> Transcript<'a> {
         self.reader.finish(&mut self.out);
         self.out.state
     }
+}
+
+/// What is left of a person's prompt, if these bytes are the start of one.
+fn cut_prompt(bytes: &[u8], source: &Source, context: Context) -> Option<String> {
+    let mut start = None;
+    let mut sink = Each(|event: &Event| {
+        start = (event.what == What::Prompt).then(|| event.text()).or(start.take());
+    });
+    let record = bytes.starts_with(b"{").then(|| json::closed_within_string(bytes))?;
+    json::with_parsed(&record, |record| {
+        let at = Position { line: Some(1), offset: 0 };
+        Transcript::new(source, context.shallow(), &mut sink).feed(Piece::Record(record), at)
+    });
+    start
 }
 
 /// Puts back in order the records of a harness that writes neighbours out of order.

@@ -111,9 +111,14 @@ impl Index {
                 errors.by_ref().filter(|error| error.kind() != io::ErrorKind::NotFound).last()
             {
                 let cause = disk::describe(&error);
-                index.notes.push(format!("part of the index was not used, because {cause}; those files were scanned. 'agentspoor index build' mends it"));
+                index.notes.push(format!(
+                    "part of the index was not used, because {cause}; those files were scanned. \
+                     'agentspoor index build' mends it"
+                ));
             }
         }
+        index.notes.sort();
+        index.notes.dedup();
         index.pieces.sort_by_key(|piece| (piece.file, piece.start));
         index
     }

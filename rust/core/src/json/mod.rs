@@ -69,6 +69,18 @@ pub fn with_parsed<T>(text: &[u8], read: impl FnOnce(Value) -> T) -> Option<T> {
 
 /// A cut value up to its last whole member, with the brackets that close it.
 pub fn closed(cut: &[u8]) -> Vec<u8> {
+    closing(cut).0
+}
+
+/// The same, but with what is left of a string value that the cut runs through.
+pub fn closed_within_string(cut: &[u8]) -> Vec<u8> {
+    let (whole, open) = closing(cut);
+    let to_the_cut = [cut.trim_ascii_end(), b" \"", &open].concat();
+    if with_parsed(&to_the_cut, |_| ()).is_some() { to_the_cut } else { whole }
+}
+
+/// The closed value, and the brackets that would close all of the input.
+fn closing(cut: &[u8]) -> (Vec<u8>, Vec<u8>) {
     let (mut open, mut whole) = (Vec::new(), (0, Vec::new()));
     let (mut quoted, mut escaped) = (false, false);
     for (at, &byte) in cut.iter().enumerate() {
@@ -85,7 +97,8 @@ pub fn closed(cut: &[u8]) -> Vec<u8> {
             _ => {}
         }
     }
-    cut[..whole.0].iter().chain(whole.1.iter().rev()).copied().collect()
+    open.reverse();
+    (cut[..whole.0].iter().chain(whole.1.iter().rev()).copied().collect(), open)
 }
 
 impl<'a> Value<'a> {

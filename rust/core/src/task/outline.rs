@@ -53,6 +53,8 @@ struct Body {
     briefs: BTreeMap<String, Option<u64>>,
     /// For a teammate, the summary in its first message.
     summary: Option<String>,
+    /// The name of each spill file that a result refers to, with the result's line.
+    spills: Vec<(String, Option<u64>)>,
     size: u64,
     modified: Micros,
     records: u64,
@@ -71,6 +73,18 @@ struct OutlineSink<'a> {
 /// Small enough to survive as a JSON number anywhere.
 fn brief_hash(text: &str) -> u64 {
     xxh3_64(text.trim().as_bytes()) >> 11
+}
+
+fn spill_name(event: &Event) -> Option<String> {
+    let output = event.bodies.first().filter(|_| event.what == What::Result)?.value()?;
+    let first = output.items().next().map_or(output, |block| block.get("text"));
+    let start = first.raw().strip_prefix(b"<").or(first.raw().get(br"\u003c".len()..))?;
+    if event.stamp.origin != Origin::Own || !start.starts_with(b"persisted-output") {
+        return None;
+    }
+    let text = first.text();
+    let path = text.lines().take(3).find_map(|line| line.split_once("saved to:"))?.1;
+    path.trim().rsplit(['/', '\\']).next().map(str::to_owned)
 }
 
 impl OutlineSink<'_> {
@@ -142,12 +156,21 @@ impl Sink for OutlineSink<'_> {
                 teammate.map(|(_, words)| words.trim_end().trim_end_matches("</teammate-message>"));
             self.body.briefs.insert(agent.clone(), words.or(text.as_deref()).map(brief_hash));
         }
+        self.body.spills.extend(spill_name(event).map(|name| (name, event.at.line)));
         if let Some(call) = event.call.filter(|call| {
             event.what == What::Call && (call.spawns || call.canonical() == "SendMessage")
         }) && !(event.stamp.origin == Origin::Echo && self.open.contains_key(call.id))
         {
             self.spawn(event, call);
         }
+    }
+
+    fn wants_prompts(&self) -> bool {
+        true
+    }
+
+    fn lose_prompt(&mut self, start: &str) {
+        self.prompt.lose(start);
     }
 
     fn settle(&mut self, call_id: &str, outcome: Outcome, _: Position) {

@@ -70,6 +70,14 @@ impl Sink for OwnerSink<'_> {
         self.mentioned = memmem::find(raw, last.as_bytes()).is_some();
     }
 
+    fn wants_prompts(&self) -> bool {
+        true
+    }
+
+    fn lose_prompt(&mut self, start: &str) {
+        self.prompt.lose(start);
+    }
+
     fn event(&mut self, event: &Event) {
         self.prompt.note(event);
         let Some(call) = event.call.filter(|_| self.mentioned && event.what == What::Result) else {

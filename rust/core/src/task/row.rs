@@ -42,6 +42,13 @@ impl InForce {
         self.masked = None;
     }
 
+    /// The one before is no longer in force, unless the damaged record only repeated it.
+    pub fn lose(&mut self, start: &str) {
+        // The cut may have run through an escape or a character.
+        let start = start.trim().trim_end_matches(['\\', char::REPLACEMENT_CHARACTER]);
+        self.latest.take_if(|prompt| !prompt.text.contains(start));
+    }
+
     pub fn get(&mut self, event: &Event, masker: &Masker) -> Option<Rc<Prompt>> {
         // A database holds many sessions, and rows that have lost their place in one.
         let in_database = event.at.line.is_none();

@@ -151,6 +151,14 @@ impl Sink for HitSink<'_, '_> {
         }
     }
 
+    fn wants_prompts(&self) -> bool {
+        self.options.output == Output::Findings
+    }
+
+    fn lose_prompt(&mut self, start: &str) {
+        self.prompt.lose(start);
+    }
+
     fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {
         self.rows.settle(call_id, outcome, at);
     }

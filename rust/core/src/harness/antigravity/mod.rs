@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::{Context, Harness, LogReader, Reader, SpillOwner, Table};
 use crate::disk::{self, children, files_below};
 use crate::event::{Event, Identity};
-use crate::json::Value;
+use crate::json::{self, Value};
 use crate::layout::{Class, Source, Spot, with_spot};
 use crate::roots::Home;
 use crate::transcript::{self, Children, Sink, State};
@@ -35,15 +35,26 @@ fn transcripts(conversation: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// False for a transcript that is missing, empty or torn. A packed one is taken to be whole.
-fn ends_whole(path: &Path) -> bool {
-    let Some(opened) = disk::open(path).ok().filter(|opened| opened.stat.size > 0) else {
-        return false;
-    };
-    let mut end = Vec::new();
-    let read = opened.slice(opened.stat.size.saturating_sub(2)).read_to_end(&mut end);
-    path.extension().is_some_and(|last| last != "jsonl")
-        || read.is_ok() && (end.contains(&b'\n') || end.ends_with(b"}"))
+/// The last bytes of a file; none if it is missing or empty.
+fn tail(path: &Path) -> Option<Vec<u8>> {
+    let (opened, mut end) = (disk::open(path).ok()?, Vec::new());
+    opened.slice(opened.stat.size.saturating_sub(64 << 10)).read_to_end(&mut end).ok()?;
+    (!end.is_empty()).then_some(end)
+}
+
+fn latest_step(tail: &[u8]) -> Option<i64> {
+    let step = |line| json::with_parsed(line, |record| record.get("step_index").int())?;
+    // Only neighbours are written out of order.
+    tail.rsplit(|&byte| byte == b'\n').take(16).filter_map(step).max()
+}
+
+/// False if the full transcript is missing, torn or behind its twin. A packed one is trusted.
+fn has_all_steps(full: &Path, twin: &Path) -> bool {
+    let Some(end) = tail(full) else { return false };
+    let behind = |step| tail(twin).and_then(|end| latest_step(&end)) > Some(step);
+    full.extension().is_some_and(|last| last != "jsonl")
+        || matches!(end[..], [.., b'\n' | b'}'] | [.., b'\n', _])
+            && !latest_step(&end).is_some_and(behind)
 }
 
 /// Each child's id, with the folder of the conversation that started it.
@@ -128,7 +139,9 @@ impl Harness for Antigravity {
                     Class::Log
                 }
             }
-            ("logs", Some("transcript")) if ends_whole(&full()) => {
+            ("logs", Some("transcript"))
+                if has_all_steps(&full(), &spot.folder.join(spot.name)) =>
+            {
                 Class::Skip("shortened twin of a transcript")
             }
             ("logs", Some(_)) => Class::Transcript,

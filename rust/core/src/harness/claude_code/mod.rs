@@ -4,6 +4,7 @@
 //! slugs (worktrees), so its files are sought under all of them.
 
 pub mod reader;
+mod replay;
 mod user;
 
 use std::path::{Path, PathBuf};
@@ -198,7 +199,9 @@ impl Harness for ClaudeCode {
             [only] => context.header(only)?.session_id,
             _ => None,
         };
-        Box::new(reader::ClaudeReader::new(fallback, Box::new(lead)))
+        let mut reader = reader::ClaudeReader::new(fallback, Box::new(lead));
+        reader.place = Some((&source.path, context));
+        Box::new(reader)
     }
 
     fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {

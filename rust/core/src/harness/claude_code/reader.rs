@@ -1,12 +1,14 @@
 //! Claude Code's records, 1.0.24 to 2.1.358, and the SDK stream that Cowork logs.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::user;
+use super::{replay, user};
 use crate::event::{Body, Call, Origin, Usage, What, assign, first};
-use crate::harness::Reader;
+use crate::harness::{Context, Marks, Reader};
 use crate::json::{self, Value};
 use crate::time::{self, Micros};
 use crate::transcript::Out;
@@ -18,6 +20,9 @@ pub struct ClaudeReader<'a> {
     /// The session's name if no record gives one.
     fallback: String,
     find_lead: FindLead<'a>,
+    /// Where the file lies, for finding the transcript that it may replay.
+    pub place: Option<(&'a Path, Context<'a>)>,
+    replayable: Option<Arc<Marks>>,
     /// The session is known from elsewhere, and the ids in the records are not it.
     pub fixed_session: bool,
     pub counts_replies: bool,
@@ -38,6 +43,8 @@ impl<'a> ClaudeReader<'a> {
         Self {
             fallback,
             find_lead,
+            place: None,
+            replayable: None,
             fixed_session: false,
             counts_replies: true,
             seen_message: false,
@@ -53,6 +60,8 @@ impl<'a> ClaudeReader<'a> {
     /// The first message says whose file this is.
     fn introduce(&mut self, record: Value, out: &mut Out) {
         self.seen_message = true;
+        let place = self.place.filter(|_| !out.wants_only_heads());
+        self.replayable = place.and_then(|(path, context)| replay::replayable(path, context));
         let identity = &mut out.state.identity;
         let [agent, sidechain, team, name] =
             record.pick(["agentId", "isSidechain", "teamName", "agentName"]);
@@ -252,7 +261,10 @@ impl Reader for ClaudeReader<'_> {
         stamp.time = time;
         let before_opening =
             matches!((time, self.opened), (Some(time), Some(opened)) if time < opened);
-        if forked.exists() || before_opening && uuid.exists() && stamp.agent.is_empty() {
+        let replayed =
+            self.replayable.as_ref().is_some_and(|all| all.contains(&replay::mark(uuid)));
+        if replayed || forked.exists() || before_opening && uuid.exists() && stamp.agent.is_empty()
+        {
             stamp.origin = Origin::Forked;
         } else if uuid.exists() && time.is_some() {
             // Copied history is a prefix; past it, an old time means nothing.

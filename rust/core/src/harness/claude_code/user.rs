@@ -158,8 +158,11 @@ pub fn result(record: Value, block: Value, out: &mut Out) {
     if kind != Some(Kind::Spawn) {
         return out.result(&id, outcome, &[output, Body::Json("toolUseResult", details)]);
     }
-    // The harness appends the id, so an earlier one is the agent quoting another's.
-    if let Some((_, rest)) = output.text().rsplit_once("agentId: ") {
+    // The harness appends the id, so an earlier one is the agent quoting another's. So is any
+    // that disagrees with the details.
+    if !details.get("agentId").exists()
+        && let Some((_, rest)) = output.text().rsplit_once("agentId: ")
+    {
         out.link(&id, leading_id(rest), "result-text");
     }
     // A spawn's details repeat the brief, which the parent wrote rather than saw.

@@ -35,6 +35,7 @@ pub struct CodexReader<'a> {
     history: History,
     /// The latest code-mode script. What it runs is recorded under ids of its own.
     script: String,
+    script_answered: bool,
     /// Outcomes that were recorded before the call's output, which does not repeat them.
     ran: VecDeque<(String, Outcome)>,
     /// Processes that outlived their call, and the calls that poll them.
@@ -60,6 +61,17 @@ fn joined(command: Value) -> String {
     }
 }
 
+/// Whether every tool that a script calls is one for working with other agents.
+fn only_delegates(script: &str) -> bool {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    script.split("tools.").skip(1).all(|rest| {
+        let (name, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
+        let delegates = ["_agent", "_agents", "send_input", "send_message", "wait"];
+        !after.starts_with('(')
+            || !name.starts_with("mcp__") && delegates.iter().any(|end| name.ends_with(end))
+    })
+}
+
 impl<'a> CodexReader<'a> {
     pub fn new(path: &'a Path, context: Context<'a>) -> Self {
         Self {
@@ -70,6 +82,7 @@ impl<'a> CodexReader<'a> {
             forked_from: String::new(),
             history: History::Own,
             script: String::new(),
+            script_answered: false,
             ran: VecDeque::new(),
             running: VecDeque::new(),
             total: Vec::new(),
@@ -178,10 +191,11 @@ impl<'a> CodexReader<'a> {
             let kind = match () {
                 () if uses("exec_command(") || uses("shell_command(") => Kind::Shell,
                 () if uses("apply_patch(") => Kind::Edit,
-                () if uses("spawn_agent(") => Kind::Spawn,
+                () if uses("spawn_agent(") && only_delegates(&text) => Kind::Spawn,
                 () => Kind::Other,
             };
             id.clone_into(&mut self.script);
+            self.script_answered = false;
             let call = Call { id, tool: name, kind, spawns: uses("spawn_agent") };
             return out.call(call, &[Body::Script("input", input)]);
         }
@@ -226,6 +240,7 @@ impl<'a> CodexReader<'a> {
                 None => {}
             }
         }
+        self.script_answered |= id == self.script && outcome != Outcome::Unknown;
         out.result(id, outcome, &[Body::Encoded("output", output)]);
         if let Some(process) = outcome::running_process(output) {
             remember(&mut self.running, (process, id.to_owned()));
@@ -443,8 +458,12 @@ impl Reader for CodexReader<'_> {
         }
     }
 
-    /// Most of a header is instructions, so a cut one still tends to name its thread and parent.
     fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
+        // This may have been the next script, and then what follows is not the last one's.
+        if self.script_answered {
+            self.script.clear();
+        }
+        // Most of a header is instructions, so a cut one still tends to name its thread and parent.
         if self.thread.is_none() && !std::mem::replace(&mut self.lost_start, true) {
             json::with_parsed(&json::closed(bytes), |record| {
                 let [kind, payload] = record.pick(["type", "payload"]);
