@@ -188,5 +188,5 @@ def test_compressed_logs_are_read(tmp_path):
     for log in list(folder.glob("*/*.jsonl")):
         log.with_suffix(".jsonl.gz").write_bytes(gzip.compress(log.read_bytes()))
         log.unlink()
-    report = runs.check("em-4c1d", tmp_path, history=True, events=True)
+    report = runs.check("em-4c1d", tmp_path, history=True)
     assert (report.event_count, list(report.history), report.errors) == (1, history, ())

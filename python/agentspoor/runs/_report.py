@@ -50,7 +50,7 @@ def report(path: Path, extras: Collection[str], watch: Watch | None, *, reveal: 
         result_truncated=result_truncated,
         followup_status=text(state.get("followup_status")),
         spawn=find_spawn(run),
-        event_count=count if EVENTS in folder.sizes else None,
+        event_count=count if folder.stored_as(EVENTS) in folder.sizes else None,
         last_event_at=last_event_at,
         supervisor_alive=supervisor_alive(state) if run.state in LIVE else None,
         artifacts=artifacts.files,

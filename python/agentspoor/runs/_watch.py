@@ -46,7 +46,7 @@ def _snapshot(path: Path) -> tuple[_Snapshot, bool]:
             "followup_status": text(state.get("followup_status")),
         }
     count = sum(1 for _ in folder.records(EVENTS))
-    if EVENTS in folder.sizes:
+    if folder.stored_as(EVENTS) in folder.sizes:
         values["event_count"] = count
     with suppress(OSError):
         values["heartbeat_at"] = moment(folder.stat(".heartbeat").st_mtime)
