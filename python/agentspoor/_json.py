@@ -1,6 +1,7 @@
 """JSON in and out, for files that may be damaged and text that may be ill-formed."""
 
 import os
+import re
 from typing import Any
 
 import orjson
@@ -48,4 +49,4 @@ def dumps(value: Any) -> bytes:
         return data
     from agentspoor._terminal import UNSAFE_IN_JSON
 
-    return UNSAFE_IN_JSON.sub(lambda m: f"\\u{ord(m[0]):04x}", data.decode()).encode()
+    return re.sub(UNSAFE_IN_JSON, lambda m: f"\\u{ord(m[0]):04x}", data.decode()).encode()

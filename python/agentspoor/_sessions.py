@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack, cast
 
 from agentspoor._errors import UsageError
+from agentspoor._garbage import seldom_collected
 from agentspoor._joins.agents import agents_of
 from agentspoor._joins.chains import Chains
 from agentspoor._joins.grouping import make_session
@@ -38,7 +39,9 @@ def sessions(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Se
     scanner = Scanner(plan, LISTING)
 
     def listed() -> Iterator[Session]:
-        yield from sorted(list_sessions(scanner, Finder(plan)), key=session_order)
+        with seldom_collected():
+            found = sorted(list_sessions(scanner, Finder(plan)), key=session_order)
+        yield from found
 
     return Results(listed(), scanner.account, scanner.close)
 

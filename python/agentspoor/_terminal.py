@@ -6,8 +6,9 @@ from typing import IO, Any
 
 # C1 controls, line separators and the marks that reorder text.
 _ACTIVE = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
-UNSAFE_IN_JSON = re.compile(f"[{_ACTIVE}]")
-_UNSAFE = re.compile(f"[\x00-\x1f{_ACTIVE}\ud800-\udfff]")
+# Left for `re` to compile when they are needed: it takes 2 ms, and most runs never do.
+UNSAFE_IN_JSON = f"[{_ACTIVE}]"
+_UNSAFE = f"[\x00-\x1f{_ACTIVE}\ud800-\udfff]"
 _NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _CODES = {
     "bold": "1",
@@ -31,7 +32,7 @@ def _escape(match: re.Match[str]) -> str:
 def inert(text: object) -> str:
     """One line in which every control character is spelled out."""
     text = str(text)
-    return text if text.isprintable() else _UNSAFE.sub(_escape, text)
+    return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)
 
 
 def inert_lines(text: str) -> list[str]:

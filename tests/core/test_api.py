@@ -2,6 +2,7 @@
 
 import dataclasses
 import doctest
+import gc
 import multiprocessing
 import os
 import pickle
@@ -98,3 +99,12 @@ def test_a_forked_child_can_search(large):
         assert "fork" in queue.get(timeout=30)
         child.join(30)
         assert sum(1 for _ in hits) == 99_999
+
+
+def test_the_collectors_settings_are_left_as_they_were(store):
+    store.session("Go.").bash("make deploy")
+    before = gc.get_threshold()
+    for results in (agentspoor.who("deploy", store.home), agentspoor.sessions(store.home)):
+        with results:
+            next(results)
+            assert gc.get_threshold() == before

@@ -1,5 +1,6 @@
 """The command line. Each command lives in its own module and is imported when it is run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -124,4 +125,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
-    sys.exit(_run())
+    # What is loaded stays until the end, so the collector need not visit it, not even at exit.
+    gc.freeze()
+    status = _run()
+    gc.freeze()
+    sys.exit(status)

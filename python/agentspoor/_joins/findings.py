@@ -9,6 +9,7 @@ from typing import Any
 
 from agentspoor._archive.layout import unversioned
 from agentspoor._files import search_job
+from agentspoor._garbage import seldom_collected
 from agentspoor._joins.backends import Backends
 from agentspoor._joins.chains import Actor, Chains
 from agentspoor._joins.copies import ORIGIN_RANK, Copies, Group, Raw, same_key
@@ -197,8 +198,9 @@ def time_order(finding: Finding) -> tuple[float, str, str, int]:
 
 def in_order(findings: Iterable[Finding], *, did_first: bool) -> Iterator[Finding]:
     spool: Spool[Finding] = Spool()
-    for finding in findings:
-        key = (did_first and finding.role != "did", *time_order(finding), finding.call_id or "")
-        spool.add(key, finding, 1500 + (len(finding.prompt.text) if finding.prompt else 0))
+    with seldom_collected():
+        for finding in findings:
+            key = (did_first and finding.role != "did", *time_order(finding), finding.call_id or "")
+            spool.add(key, finding, 1500 + (len(finding.prompt.text) if finding.prompt else 0))
     for _, finding in spool:
         yield finding

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from agentspoor._joins.grouping import read_heads
@@ -36,7 +37,7 @@ def _as_read(path: str, identity: dict[str, Any]) -> Session:
 
 def list_sessions(chunks: Iterable[Chunk], finder: Finder) -> list[Session]:
     plan, desktop = finder.plan, finder.overlay.desktop
-    unopened: dict[str, list[str]] = {}
+    unopened: dict[str, dict[str, Path]] = {}
     # A session is made while the core is still scanning. Its chunk is kept as bytes, which the
     # garbage collector need not visit, in case another file turns out to share its id.
     simple: list[tuple[Session, str, bytes]] = []
@@ -44,7 +45,7 @@ def list_sessions(chunks: Iterable[Chunk], finder: Finder) -> list[Session]:
     for chunk in chunks:
         path, _, data = chunk
         if not data:
-            unopened.setdefault(path.rsplit(os.sep, 3)[1], []).append(path)
+            unopened.setdefault(path.rsplit(os.sep, 3)[1], {})[path] = to_path(path)
             continue
         body = loads(data)
         own = body["identities"][0] if body["harness"] == "claude-code" else None
@@ -68,7 +69,7 @@ def list_sessions(chunks: Iterable[Chunk], finder: Finder) -> list[Session]:
             continue
         if below := unopened.pop(session.session_id, None):
             # No caller has seen the session yet, and `replace` costs as much as making it.
-            object.__setattr__(session, "subagent_paths", tuple(map(to_path, sorted(below))))
+            object.__setattr__(session, "subagent_paths", tuple(map(below.get, sorted(below))))
         if not plan.filter or admits(plan, session, [*read_heads([(path, [], data)], plan)]):
             listed.append(session)
     if unopened:

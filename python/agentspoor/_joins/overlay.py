@@ -15,6 +15,7 @@ from agentspoor._plan import Plan
 from agentspoor._times import from_micros
 
 _PROJECTS = f"{os.sep}projects{os.sep}"
+_HOME_PROJECTS = f"{os.sep}.claude{_PROJECTS}"
 _NAMING = ("session_id", "agent_id", "agent_type", "cwd", "call_id", "tool", "canonical_tool")
 
 
@@ -52,7 +53,7 @@ class Overlay:
         return None
 
     def desktop(self, path: str, session: str | None) -> desktop.Metadata | None:
-        home, found, _ = path.rpartition(f"{os.sep}.claude{_PROJECTS}")
+        home, found, _ = path.rpartition(_HOME_PROJECTS)
         return self._desktop(home).get(session or "") if found else None
 
     def job(self, place: Place, session: str | None) -> str | None:

@@ -48,32 +48,16 @@ pub fn has_escape(bytes: &[u8]) -> bool {
 /// Whether a key is a plain name rather than data.
 #[inline]
 pub fn is_name(key: &[u8]) -> bool {
-    /// Of fixed size, so that it becomes a few vector operations.
-    #[inline(always)]
-    fn all<const N: usize>(bytes: &[u8; N]) -> bool {
-        let plain = |byte: u8| {
-            ((byte | 0x20).wrapping_sub(b'a') < 26)
-                | (byte.wrapping_sub(b'0') < 10)
-                | (byte == b'_')
-                | (byte == b'-')
-                | (byte == b'$')
-        };
-        bytes.iter().fold(true, |all, &byte| all & plain(byte))
-    }
-    /// A key of N to 2 × N bytes, by its two ends.
-    #[inline(always)]
-    fn ends<const N: usize>(key: &[u8]) -> bool {
-        let mut both = [b'a'; 16];
-        both[..N].copy_from_slice(&key[..N]);
-        both[N..2 * N].copy_from_slice(&key[key.len() - N..]);
-        all(&both)
-    }
-    match (key.len(), key.last_chunk::<16>()) {
-        (_, Some(last)) => all(last) && key.as_chunks::<16>().0.iter().all(all),
-        (8.., _) => ends::<8>(key),
-        (4.., _) => ends::<4>(key),
-        _ => key.iter().all(|&byte| all(&[byte])),
-    }
+    const IN_NAME: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    key.iter().fold(true, |all, &byte| all & IN_NAME[usize::from(byte)])
 }
 
 /// Undoes one level of JSON escapes, and the quoting that JavaScript and Python add to them.
