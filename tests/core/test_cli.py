@@ -277,3 +277,8 @@ def test_completion(run, monkeypatch):
     monkeypatch.setenv("COMP_WORDS", "agentspoor who x --harness cod")
     monkeypatch.setenv("COMP_CWORD", "4")
     assert run().stdout == "plain,codex\n"
+
+
+def test_a_miss_says_so_if_there_was_nothing_to_search(tmp_path, run):
+    assert "check the PATH" in run("who", "absent", tmp_path).stderr
+    assert "check the PATH" not in run("who", "absent", "--demo").stderr

@@ -50,6 +50,8 @@ def report_fields(account: dict[str, Any], *, found: bool | None, verbose: bool)
         line += (
             ". The miss is conclusive." if account["complete"] else ". The miss is NOT conclusive."
         )
+        if not (account["files"] or account["filtered"] or missed):
+            line += " No transcript lies there, so check the PATH."
     if verbose:
         for entry in account["listing"]:
             note(
