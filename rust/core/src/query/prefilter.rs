@@ -19,7 +19,7 @@ pub fn has_needless_escape(bytes: &[u8]) -> bool {
 
 enum Searcher {
     Everything,
-    Pairs(Pairs),
+    Pairs(Box<Pairs>),
     Sampled(Sampler, Regex),
     Regex(Regex),
 }
@@ -36,7 +36,7 @@ fn spelled(atom: &Atom) -> String {
 impl Searcher {
     fn for_clause(clause: &Clause) -> Option<Vec<Self>> {
         if let Some(pairs) = Pairs::new(clause) {
-            return Some(vec![Self::Pairs(pairs)]);
+            return Some(vec![Self::Pairs(pairs.into())]);
         }
         let pattern = clause.iter().map(spelled).collect::<Vec<_>>().join("|");
         let regex = RegexBuilder::new(&pattern).size_limit(super::REGEX_SIZE).build().ok()?;
@@ -44,7 +44,7 @@ impl Searcher {
             Some(sampler) => Self::Sampled(sampler, regex),
             None => Self::Regex(regex),
         };
-        Some(vec![atoms, Self::Pairs(Pairs::only_escapes(clause))])
+        Some(vec![atoms, Self::Pairs(Pairs::only_escapes(clause).into())])
     }
 
     fn find(&self, bytes: &[u8]) -> Option<usize> {
