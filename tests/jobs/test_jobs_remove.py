@@ -160,6 +160,23 @@ def test_a_transcript_in_use_stays(machine):
     assert left(machine) == [] and transcript.exists() and session.poll() is None
 
 
+def test_a_transcript_that_another_job_resumed_stays(machine):
+    machine.job(JOB, "done")
+    machine.job("aaaa0002", "blocked", resumeSessionId=session_of(JOB))
+    transcript = machine.transcript(session_of(JOB))
+    with pytest.warns(jobs.JobWarning, match="aaaa0002 also uses it"):
+        jobs.clean(with_transcript=True)
+    assert left(machine) == ["aaaa0002"] and transcript.exists()
+
+
+def test_clean_believes_claude_over_a_stale_state(machine):
+    machine.claude()
+    machine.job(JOB, "done")
+    machine.register(JOB, machine.process(), status="idle", state="blocked")
+    with pytest.warns(jobs.JobWarning, match="has not finished"):
+        assert jobs.clean(dry_run=True) == []
+
+
 def test_clean_takes_finished_jobs_and_leftovers(machine, run):
     daemon = machine.daemon()
     for job_id, state in enumerate(["done", "failed", "stopped", "working", "blocked", "napping"]):

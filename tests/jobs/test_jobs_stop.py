@@ -260,3 +260,12 @@ def test_an_age_that_ps_wrapped_around_means_just_started(machine, monkeypatch):
     printed = subprocess.CompletedProcess([], 0, b"0 S 441077234-00:18:40 claude bg-spare")
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: printed)
     assert _process._from_ps(pid).running()
+
+
+def test_a_claude_that_hangs_is_no_answer(machine, monkeypatch):
+    machine.job(JOB)
+    machine.claude()
+    script = '#!/bin/sh\n[ "$1" = stop ] && exec /bin/sleep 30\necho []\n'
+    (machine.programs / "claude").write_text(script)
+    monkeypatch.setattr("agentspoor.jobs._stop.TIMEOUT", 0.2)
+    assert failure(timeout=0.2).reason == "no-answer"

@@ -94,3 +94,11 @@ def test_recorded_conversation(machine, shared):
         ("call", "Bash"),
         ("message", None),
     ]
+
+
+def test_extreme_counts_and_dates(machine):
+    machine.job("aaaa0001", createdAt="0001-01-01T00:00:00Z")
+    machine.transcript(
+        "other", {"type": "user", "message": {"content": "Make the invoice tests pass."}}
+    )
+    assert [message.link for message in jobs.tail("aaaa0001", n=10**30)] == ["intent"]

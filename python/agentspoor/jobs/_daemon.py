@@ -27,7 +27,7 @@ class Presence(NamedTuple):
 class Daemon:
     def __init__(self, store: Store, path: AnyPath | None = None, timeout: float = 2) -> None:
         self.chosen = path is not None
-        self._path = _socket_of(store) if path is None else Path(path).expanduser()
+        self._path = _socket_of(store) if path is None else Path(os.path.expanduser(path))
         self._timeout = timeout
         self._proto = 1
 

@@ -13,7 +13,7 @@ from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, cause, caution
 from agentspoor.jobs._live import worker_of
 from agentspoor.jobs._records import FINISHED, Job, Removal, masked
-from agentspoor.jobs._state import is_leftover, read_job
+from agentspoor.jobs._state import is_leftover, read_job, session_ids
 from agentspoor.jobs._stop import TIMEOUT, checked_timeout, halt
 from agentspoor.jobs._store import AnyPath, Store, is_id
 from agentspoor.jobs._survey import Survey, probed
@@ -78,6 +78,8 @@ class Remover:
     def plan_finished(self, older_than: When | None) -> list[Removal]:
         cutoff = None if older_than is None else parse_when(older_than, "--older-than")
         self._only_finished = True
+        # state.json can be stale.
+        unfinished = {job.id for job in self._survey.live if job.state not in (*FINISHED, None)}
         chosen = []
         for job in probed(self._survey.jobs, self._daemon):
             if job.path is None or (cutoff and _last_active(job, job.path) >= cutoff):
@@ -89,6 +91,9 @@ class Remover:
                 caution(f"keeping job {job.id}: {job.problem}")
                 continue
             elif job.state not in FINISHED or job.status in ("busy", "waiting"):
+                continue
+            elif job.id in unfinished:
+                caution(f"keeping job {job.id}: `claude agents` says that it has not finished")
                 continue
             if job.alive and job.id in self._pins():
                 caution(f"keeping job {job.id}: it is pinned to keep running")
@@ -165,10 +170,10 @@ class Remover:
         """Found by session id alone: a match on the prompt is too weak to delete by."""
         going = {job.path for job in jobs}
         sessions = {job.session_id for job in jobs if job.session_id and is_id(job.session_id)}
-        for other in self._survey.jobs:
-            if other.path not in going and other.session_id and other.session_id in sessions:
-                caution(f"keeping the transcript of {other.session_id}: {other.id} also uses it")
-                sessions.remove(other.session_id)
+        for other in (job for job in self._survey.jobs if job.path not in going):
+            for shared in sessions.intersection(session_ids(other)):
+                caution(f"keeping the transcript of {shared}: {other.id} also uses it")
+                sessions.remove(shared)
         return self._store.session_files(sessions)
 
     def _pins(self) -> list[object]:

@@ -104,8 +104,9 @@ def _ask(store: Store, daemon: Daemon, job_id: str, signal: str, timeout: float)
         caution(f"there is no socket, and `claude stop` cannot be asked for {signal}")
     try:
         _claude.run(store, "stop", job_id, timeout=max(timeout, TIMEOUT))
-    except JobError as error:
-        raise JobError(f"{missing}, and {error}", "no-daemon") from None
+    except JobError as failure:
+        hung = failure.reason == "no-answer"
+        raise JobError(f"{missing}, and {failure}", "no-answer" if hung else "no-daemon") from None
     return "claude"
 
 

@@ -1,6 +1,7 @@
 """Finding a job's conversation, and the end of it."""
 
 import re
+import sys
 from collections import deque
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -47,7 +48,7 @@ def tail(
 
 
 def _ending(path: Path, n: int, link: Literal["session", "intent"], reveal: bool) -> list[Message]:
-    last: deque[Message] = deque(maxlen=n)
+    last: deque[Message] = deque(maxlen=min(n, sys.maxsize))
     with agentspoor.events(path, reveal=reveal) as events:
         for event in events:
             if event.agent_id is None and event.type in ("prompt", "message", "call"):
@@ -93,11 +94,12 @@ def _by_intent(job: Job, survey: Survey, *, titled: bool) -> Path | None:
     taken = {other.session_id for other in survey.jobs if other.path and other is not job}
     # Titles show that a conversation exists. Without them the job may just be young, and an
     # earlier session with the same prompt is not its own.
-    earliest = _NEVER if titled or not job.started else job.started - _CLOCK_SLACK
+    earliest = _NEVER if titled or not job.started else job.started
     with agentspoor.grep(start, survey.store.projects, role="asked") as hits:
         found = [
             (hit.time or _NEVER, hit.path)
             for hit in hits
             if hit.agent_id is None and hit.path.stem not in taken
         ]
-    return max((match for match in found if match[0] >= earliest), default=(_NEVER, None))[1]
+    fitting = (match for match in found if earliest - match[0] <= _CLOCK_SLACK)
+    return max(fitting, default=(_NEVER, None))[1]
