@@ -1,8 +1,11 @@
 """`events` and `timeline`."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
 from typing import Any, Unpack
 
+from agentspoor._joins.backends import backend_session
 from agentspoor._joins.copies import ORIGIN_RANK, Raw
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.rows import read_rows, weight
@@ -42,6 +45,7 @@ def events(
     chosen = select(session, paths, options, subagents=include_subagents)
     job = {"events": {"bookkeeping": True, "full_output": full_output}}
     scanner = Scanner(chosen.plan, job, files=chosen.files, threads=1)
+    scanner.notes += chosen.notes
 
     def made() -> Iterator[Event]:
         overlay = Overlay(chosen.plan)
@@ -58,8 +62,11 @@ def events(
 
 def _in_time_order(hits: Iterable[Raw]) -> Iterator[Raw]:
     spool: Spool[Raw] = Spool()
-    in_database = set()
+    in_database, with_calls = set(), set()
+    backend_of = cache(lambda log: backend_session(Path(log).parent.parent))
     for row, place in hits:
+        if row["type"] in ("call", "result") and place.harness != "lingtai":
+            with_calls.add(row["session_id"] or "")
         if row["line"] is None and row["type"] != "context":
             in_database.add((row["session_id"], row["agent_id"]))
         time = float("inf") if row["time"] is None else row["time"]
@@ -68,7 +75,11 @@ def _in_time_order(hits: Iterable[Raw]) -> Iterator[Raw]:
     now, seen = None, dict[Any, str]()
     for _, (row, place) in spool:
         clues = row["clues"]
-        if clues["origin"] == "mirror" and (row["session_id"], row["agent_id"]) in in_database:
+        # Cursor's transcript repeats its database, and a LingTai run previews its backend's calls.
+        if clues["origin"] == "mirror" and (
+            (row["session_id"], row["agent_id"]) in in_database
+            or (place.harness == "lingtai" and backend_of(place.path) in with_calls)
+        ):
             continue
         # A fork or a second copy of a file repeats a record with its time unchanged.
         if row["time"] != now:

@@ -37,6 +37,8 @@ class Scanner:
         self._account: Account | None = None
         self._is_search = whole and ("search" in job or job == "values")
         self.landmarks: list[str] = []
+        # What the caller wants said in the account.
+        self.notes: list[str] = []
         if indexes is None:
             searching = whole and options.get("index", True) and "search" in job
             indexes = indexes_for(self._roots) if searching else []
@@ -102,5 +104,7 @@ class Scanner:
         if self._fields is None:
             files, size = self._scan.progress()
             return Account(files=files, bytes=size)
-        self._account = self._account or make_account(self._fields)
+        self._account = self._account or make_account(
+            self._fields | {"notes": self._fields["notes"] + self.notes}
+        )
         return self._account

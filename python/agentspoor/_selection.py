@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
+from agentspoor._archive.layout import unversioned
 from agentspoor._errors import NotFoundError
 from agentspoor._joins.agents import agents_of
 from agentspoor._joins.chains import Chains
@@ -21,6 +22,8 @@ class Selection:
     agent_id: str | None = None
     # For each file that also has others' records, the agents to take; None is the main agent.
     only: dict[str, set[str | None]] = field(default_factory=dict)
+    # For the account: what an archive also has of these files.
+    notes: tuple[str, ...] = ()
 
     @property
     def files(self) -> list[str]:
@@ -95,7 +98,8 @@ def select(session: SessionLike, paths: Paths, options: Options, *, subagents: b
         return Selection(plan, {plan.roots.paths[0]: 0})
     finder = Finder(plan)
     found, agent = find(finder, session)
-    everyone = _distinct(finder.whole(found))
+    whole = finder.whole(found)
+    everyone = _distinct(whole)
     if not everyone:
         raise NotFoundError(f"only the metadata of this session is left: {found[0].path}")
     heads = [head for head in everyone if head.identity["agent_id"] == agent]
@@ -115,4 +119,9 @@ def select(session: SessionLike, paths: Paths, options: Options, *, subagents: b
     for head in everyone if agent is not None else ():
         if head.harness == "lingtai" and head.identity["agent_id"] is None:
             turns[head.path], only[head.path] = 0, {agent}
-    return Selection(plan, turns, everyone[0].identity["session_id"], agent, only)
+    notes = tuple(
+        f"an earlier version is kept as {path}; name that file to read it"
+        for path in sorted({head.path for head in whole})
+        if is_superseded(path) and unversioned(path) in turns
+    )
+    return Selection(plan, turns, everyone[0].identity["session_id"], agent, only, notes)

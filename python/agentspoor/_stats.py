@@ -102,8 +102,10 @@ def _tallies(scanner: Scanner, chosen: Selection) -> Iterator[Tally]:
     # A LingTai run's log only previews its backend's transcript, if that is there too.
     previews: list[tuple[str, Tally]] = []
     seen: set[str | None] = set()
+    earlier = set()
     for path, _, data in scanner:
         if is_superseded(path) and path not in chosen.turns:
+            earlier.add(path)
             continue
         body = loads(data)
         harness = body["harness"]
@@ -137,6 +139,9 @@ def _tallies(scanner: Scanner, chosen: Selection) -> Iterator[Tally]:
                     # Most of a store is these, so they are counted at once and corrected later.
                     if harness == "claude-code":
                         yield _beyond(tally, marshal.loads(known[1])) if known else tally
+    scanner.notes += chosen.notes
+    if earlier:
+        scanner.notes.append(f"earlier versions of files are not counted: {len(earlier):,}")
     yield from (tally for backend, tally in previews if backend not in seen)
     yield from (
         marshal.loads(data) for key, (_, data) in fullest.items() if key[0] != "claude-code"

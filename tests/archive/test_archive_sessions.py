@@ -155,3 +155,31 @@ def test_a_rewritten_prompt_is_not_stated_as_fact(rewrite, out):
 def test_versions_of_a_subagent_count_once(rewrite, out, run):
     rewrite(("EVIL", "good"))
     assert run("sessions", out).stdout.splitlines()[1].split()[5] == "1"
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [({"session_id": "0bad"}, 1), ({"cwd": "/work"}, 1), ({"since": "2026-03-02"}, 0)],
+)
+def test_a_job_with_no_transcript_is_chosen_by_its_own_record(store, out, options, count):
+    store.session("Another.", cwd="/elsewhere")
+    state = {"sessionId": "0badc0de-1", "cwd": "/work/app", "updatedAt": "2026-03-01T09:00:00Z"}
+    write(store.home / ".claude/jobs/0badc0de/state.json", json.dumps(state))
+    assert archive(store.home, out=out, **options).files == count
+
+
+def test_reading_a_rewritten_session_names_its_earlier_version(store, out, run):
+    main = store.session("Go.")
+    start = main.path.read_text()
+    main.bash("make erased")
+    archive(store.home, out=out)
+    main.path.write_text(start)
+    archive(store.home, out=out)
+    [kept] = out.rglob("*.v1")
+    for command in ("show", "stats"):
+        assert f"kept as {kept}" in run(command, main.session, out).stderr
+    assert (agentspoor.stats(main.session, out).tool_calls, agentspoor.stats(kept).tool_calls) == (
+        0,
+        1,
+    )
+    assert "not counted: 1" in agentspoor.stats(paths=out, all=True).account.notes[0]

@@ -177,6 +177,8 @@ def test_preview_is_a_copy_of_the_call_in_claude_codes_transcript(tmp_path):
     assert chain(found) == [("toolu_a1", "a1"), ("call_cli", "em-0d0d")]
     assert [copy.path for copy in found.copies] == [run / "logs/events.jsonl"]
     assert agentspoor.stats(paths=tmp_path, all=True).tool_calls_by_name["Bash"] == 1
+    for place, harness in ((tmp_path, "claude-code"), (run, "lingtai")):
+        assert [e.harness for e in agentspoor.timeline(place, tool="Bash", role="did")] == [harness]
 
 
 def test_call_of_a_running_run_has_no_outcome_yet(tmp_path):
