@@ -65,7 +65,10 @@ def answered(call, name, arguments, result="Exit code: 0"):
 def chat(home, name, *blocks, root=".cursor", in_log=False, **meta):
     injected = "user", {"type": "text", "text": "<user_info>\nWorkspace Path: /work/shop\n"}
     messages = ({"role": role, "content": [block]} for role, block in (injected, *blocks))
-    blobs = [b"\n\x20" + bytes(range(32)), *(json.dumps(own).encode() for own in messages)]
+    listed = [json.dumps(own).encode() for own in messages]
+    top = b"".join(b"\n\x20" + hashlib.sha256(blob).digest() for blob in listed)
+    blobs = dict.fromkeys([top, *listed])
+    meta["latestRootBlobId"] = hashlib.sha256(top).hexdigest()
     about = {"agentId": name, "name": "A chat", "createdAt": 1772445600000, **meta}
     tables = {
         "meta(key TEXT PRIMARY KEY, value TEXT)": [("0", json.dumps(about).encode().hex())],

@@ -242,3 +242,68 @@ def test_a_cut_row_loses_only_its_key(tmp_path):
     database(path, {"cursorDiskKV(key TEXT UNIQUE, value BLOB)": [row]})
     assert agentspoor.grep_files("pelican", tmp_path) == [path]
     assert agentspoor.grep_files("c2VhbGVk", tmp_path) == []
+
+
+@pytest.mark.parametrize(("kind", "prompt"), [(1, None), (2, "Just look")])
+def test_a_missing_prompt_bubble_ends_the_prompt_before(tmp_path, kind, prompt):
+    call = ran("t", "run_terminal_cmd", {"command": "make it"})
+    rows = composer(COMPOSER, typed("Just look"), None, call)
+    rows[-1][1]["fullConversationHeadersOnly"][1]["type"] = kind
+    ide(tmp_path, rows)
+    found = did("make it", tmp_path).prompt
+    assert (found and found.text) == prompt
+
+
+def test_child_that_only_a_result_names_is_joined_and_shares_the_folder(tmp_path):
+    spawn = ran("tool_task", "task_v2", {"description": "Weigh"}, {"agentId": WORKER})
+    call = ran("t", "run_terminal_cmd", {"command": "make it"})
+    rows = composer(COMPOSER, typed("Bake"), spawn) + composer(WORKER, typed("Weigh it"), call)
+    header = json.dumps({"workspaceIdentifier": {"uri": {"fsPath": "/work/shop"}}})
+    ide(tmp_path, rows, headers=[(COMPOSER, header)])
+    found = did("make it", tmp_path)
+    assert (chain(found), found.prompt.text) == ([("tool_task", WORKER)], "Bake")
+    assert (found.session_id, found.cwd) == (COMPOSER, "/work/shop")
+
+
+def test_a_top_level_twin_is_a_child_without_a_database_too(tmp_path):
+    transcript(tmp_path, f"{CHAT}/{CHAT}", query("Tidy"), tool("Task", prompt="Fold it"))
+    for name in (f"{CHAT}/subagents/{HELPER}", f"{HELPER}/{HELPER}", HELPER):
+        transcript(tmp_path, name, query("Fold it"), tool("Shell", command="fold towels"))
+    found = did("fold towels", tmp_path)
+    assert (found.session_id, found.agent_id, found.prompt.text) == (CHAT, HELPER, "Tidy")
+    assert [session.session_id for session in agentspoor.sessions(tmp_path)] == [CHAT]
+
+
+def test_a_prompt_typed_again_is_in_force_again(tmp_path):
+    prompts = ["yes", "only read", "yes", "only read"]
+    first, second, third, last = map(query, prompts)
+    chat(tmp_path, CHAT, first, second, third, *answered("c", "Shell", {"command": "rm a"}), last)
+    assert did("rm a", tmp_path).prompt.text == "yes"
+    assert [text for kind, text in spoken(CHAT, tmp_path) if kind == "prompt"] == prompts
+
+
+def test_a_chats_grandchild_belongs_to_the_root(tmp_path):
+    build(tmp_path)
+    call = answered("c9", "Shell", {"command": "iron shirts"})
+    chat(tmp_path, "leaf", query("Iron"), *call, subagentInfo={"parentAgentId": HELPER})
+    assert did("iron shirts", tmp_path).session_id == CHAT
+    assert "leaf" in [agent.agent_id for agent in agentspoor.gather(CHAT, tmp_path).agents]
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_a_text_calls_lines_are_found_as_written(tmp_path, indent):
+    lines = ["command: rm old.log; git commit -m 'Tidy", "fix: the thing'"]
+    call = "".join(f"{indent}{line}\n" for line in lines)
+    write_text(
+        tmp_path / TRANSCRIPTS / "a.txt", f"user:\nGo\nassistant:\n[Tool call] Shell\n{call}"
+    )
+    assert did("fix: the thing", tmp_path).call_id == did("rm old.log", tmp_path).call_id
+
+
+def test_a_flipped_bit_in_the_log_is_no_conclusive_miss(tmp_path):
+    log = chat(tmp_path, CHAT, query("pelican"), in_log=True).with_name("store.db-wal")
+    assert agentspoor.grep_files("absent", tmp_path).account.complete
+    data = bytearray(log.read_bytes())
+    data[200] ^= 1
+    log.write_bytes(data)
+    assert not agentspoor.grep_files("pelican", tmp_path).account.complete

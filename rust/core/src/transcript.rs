@@ -28,8 +28,8 @@ pub trait Sink {
     fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {}
     /// Evidence, of the kind `rule` names, that this call started the agent known as `name`.
     fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {}
-    /// The fragment that follows was a person's prompt, which started with these words.
-    fn lose_prompt(&mut self, start: &str) {}
+    /// A person's prompt was here. `start` is what is left of it.
+    fn lose_prompt(&mut self, start: Option<&str>) {}
     fn wants_prompts(&self) -> bool {
         false
     }
@@ -208,6 +208,10 @@ impl Out<'_> {
         }
     }
 
+    pub fn lose_prompt(&mut self) {
+        self.sink.lose_prompt(None);
+    }
+
     pub fn wants_only_heads(&self) -> bool {
         self.sink.wants_only_heads()
     }
@@ -336,7 +340,7 @@ impl<'a> Transcript<'a> {
         if out.sink.wants_prompts()
             && let Some(start) = cut_prompt(&cleaned, self.source, self.context)
         {
-            out.sink.lose_prompt(&start);
+            out.sink.lose_prompt(Some(&start));
         }
         out.sink.begin(&cleaned);
         out.emit(What::Fragment, None, None, &[Body::Text("", &json::lossy(&cleaned))]);

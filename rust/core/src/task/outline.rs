@@ -169,7 +169,7 @@ impl Sink for OutlineSink<'_> {
         true
     }
 
-    fn lose_prompt(&mut self, start: &str) {
+    fn lose_prompt(&mut self, start: Option<&str>) {
         self.prompt.lose(start);
     }
 

@@ -74,7 +74,7 @@ impl Sink for OwnerSink<'_> {
         true
     }
 
-    fn lose_prompt(&mut self, start: &str) {
+    fn lose_prompt(&mut self, start: Option<&str>) {
         self.prompt.lose(start);
     }
 

@@ -43,10 +43,11 @@ impl InForce {
     }
 
     /// The one before is no longer in force, unless the damaged record only repeated it.
-    pub fn lose(&mut self, start: &str) {
+    pub fn lose(&mut self, start: Option<&str>) {
         // The cut may have run through an escape or a character.
-        let start = start.trim().trim_end_matches(['\\', char::REPLACEMENT_CHARACTER]);
-        self.latest.take_if(|prompt| !prompt.text.contains(start));
+        let start =
+            start.map(|own| own.trim().trim_end_matches(['\\', char::REPLACEMENT_CHARACTER]));
+        self.latest.take_if(|prompt| start.is_none_or(|start| !prompt.text.contains(start)));
     }
 
     pub fn get(&mut self, event: &Event, masker: &Masker) -> Option<Rc<Prompt>> {

@@ -155,7 +155,7 @@ impl Sink for HitSink<'_, '_> {
         self.options.output == Output::Findings
     }
 
-    fn lose_prompt(&mut self, start: &str) {
+    fn lose_prompt(&mut self, start: Option<&str>) {
         self.prompt.lose(start);
     }
 

@@ -2,6 +2,8 @@
 //! `store.db` and the IDE's `state.vscdb`. A transcript has no call ids, results or cwd, so it
 //! gives way to a database that holds the same session.
 
+mod chat;
+mod composers;
 mod database;
 mod reader;
 mod sqlite;
@@ -11,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use self::database::Extent;
-use super::{Context, Feed, Harness, Reader};
+use super::{Context, Feed, Harness, Reader, Table};
 use crate::disk::{Opened, children, files_below};
 use crate::event::Identity;
 use crate::json::Value;
@@ -36,6 +38,25 @@ fn is_database(spot: &Spot) -> bool {
 fn is_lone_log(spot: &Spot) -> bool {
     let database = spot.name.strip_suffix("-wal");
     database.is_some_and(|name| spot.size_of(name) == 0) && spot.size_of(spot.name) > 0
+}
+
+/// The session under which a top-level transcript also lies, if there is just one.
+fn also_under(spot: &Spot, context: Context) -> Option<String> {
+    let folder = spot.ancestor(spot.level(TRANSCRIPTS)?);
+    let table = context.table("cursor children", folder, || {
+        let mut table = Table::new();
+        for session in children(folder) {
+            for child in children(&session.join("subagents")) {
+                let sessions =
+                    table.entry(with_spot(&child, |spot| stem(spot).into())).or_default();
+                sessions.push(session.clone());
+                sessions.dedup();
+            }
+        }
+        table
+    });
+    let [only] = &table.get(stem(spot))?[..] else { return None };
+    Some(only.file_name()?.to_string_lossy().into_owned())
 }
 
 impl Harness for Cursor {
@@ -106,7 +127,7 @@ impl Harness for Cursor {
     fn reader<'a>(
         &self,
         source: &'a Source,
-        _: Context<'a>,
+        context: Context<'a>,
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
         with_spot(&source.path, |spot| {
@@ -115,8 +136,9 @@ impl Harness for Cursor {
                 return;
             }
             identity.session_id = Some(stem(spot).to_owned());
-            if spot.up(1) == "subagents" {
-                identity.agent_id = identity.session_id.replace(spot.up(2).to_owned());
+            let above = (spot.up(1) == "subagents").then(|| spot.up(2).to_owned());
+            if let Some(session) = above.or_else(|| also_under(spot, context)) {
+                identity.agent_id = identity.session_id.replace(session);
                 identity.parent_id.clone_from(&identity.session_id);
             }
         });

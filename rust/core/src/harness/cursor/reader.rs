@@ -60,12 +60,12 @@ impl CursorReader {
         let [id, about, header] = record.pick(["session", "about", "header"]);
         let info = about.get("subagentInfo");
         let parent = record.get("parent").or(info.get("parentAgentId")).string();
-        let root = record.get("root").or(info.get("rootParentAgentId")).string().or(parent.clone());
+        let root = record.get("root").string().or(parent.clone());
         let workspace =
             header.get("workspaceIdentifier").or(about.get("workspaceIdentifier")).get("uri");
         out.next_identity(Identity {
             session_id: root.or(id.string()),
-            agent_id: parent.as_ref().and(id.string()),
+            agent_id: id.string().filter(|_| parent.is_some() || record.get("child").is_true()),
             agent_type: info.any(&["typeName", "subagentTypeName"]).string(),
             parent_id: parent,
             aliases: info
@@ -76,7 +76,7 @@ impl CursorReader {
                 .collect(),
             cwd: as_path(about.get("workspacePath").or(workspace).or(record.get("folder"))),
             started: time::read(about.get("createdAt")),
-            updated: time::read(about.get("lastUpdatedAt")),
+            updated: time::read(about.get("lastUpdatedAt").or(record.get("updated"))),
             title: record.get("title").or(about.get("name")).string(),
             model: about
                 .get("lastUsedModel")
@@ -136,7 +136,9 @@ impl CursorReader {
                 b"tool_use" | b"tool_call" | b"tool-call" => {
                     self.last_call = Self::call_id(id, position, out);
                     let input = Body::Json("input", block.any(&["input", "args"]));
-                    out.call(Call::new(&self.last_call, &name.text()), &[input]);
+                    let bodies = [input, Body::Json("input.text", block.get("as_written"))];
+                    let count = 1 + usize::from(block.get("as_written").exists());
+                    out.call(Call::new(&self.last_call, &name.text()), &bodies[..count]);
                 }
                 b"tool_result" | b"tool-result" => {
                     let result = block.any(&["result", "content", "output"]);
@@ -213,6 +215,8 @@ impl Reader for CursorReader {
         } else if record.get("session").exists() {
             self.prompt_time = None;
             Self::session(record, out);
+        } else if record.get("lost").is_true() {
+            out.lose_prompt();
         } else if bubble.exists() {
             // Such a bubble's place in the conversation is lost, and with it its prompt.
             if record.get("unlisted").is_true() {

@@ -65,14 +65,45 @@ fn open_unlocked(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-/// Whether a log has a bad header or ends inside a frame. SQLite ignores such bytes in silence.
+/// SQLite's running checksum of a log.
+fn checksum(mut sums: [u32; 2], bytes: &[u8], big_endian: bool) -> [u32; 2] {
+    let word = |&own| if big_endian { u32::from_be_bytes(own) } else { u32::from_le_bytes(own) };
+    for [a, b] in bytes.as_chunks::<4>().0.as_chunks::<2>().0 {
+        sums[0] = sums[0].wrapping_add(word(a)).wrapping_add(sums[1]);
+        sums[1] = sums[1].wrapping_add(word(b)).wrapping_add(sums[0]);
+    }
+    sums
+}
+
+/// Whether a log has a bad header, ends inside a frame, or has a commit at or after a bad frame.
+/// SQLite ignores such bytes in silence. Bad frames alone are left by any rollback or restart.
 fn is_damaged(log: &Path) -> bool {
     let Ok(opened) = disk::open(log) else { return false };
-    let mut header = [0; 32];
-    let read = opened.slice(0).read_exact(&mut header);
-    let [0x37, 0x7F, 0x06, 0x82 | 0x83, _, _, _, _, a, b, c, d, ..] = header else { return true };
-    let frame = 24 + u64::from(u32::from_be_bytes([a, b, c, d]));
-    read.is_err() || !(opened.stat.size - 32).is_multiple_of(frame)
+    let (mut input, mut header) = (io::BufReader::new(opened.slice(0)), [0; 32]);
+    let read = input.read_exact(&mut header);
+    let [0x37, 0x7F, 0x06, order @ (0x82 | 0x83), _, _, _, _, a, b, c, d, ..] = header else {
+        return true;
+    };
+    let (page, big_endian) = (u32::from_be_bytes([a, b, c, d]), order == 0x83);
+    let is_stored = |sums: [u32; 2], at: &[u8]| sums.map(u32::to_be_bytes).as_flattened() == at;
+    let mut sums = checksum([0; 2], &header[..24], big_endian);
+    if read.is_err()
+        || page > 1 << 16
+        || !is_stored(sums, &header[24..])
+        || !(opened.stat.size - 32).is_multiple_of(24 + u64::from(page))
+    {
+        return true;
+    }
+    let (mut frame, mut whole) = (vec![0; 24 + page as usize], true);
+    while input.read_exact(&mut frame).is_ok() {
+        sums = checksum(checksum(sums, &frame[..8], big_endian), &frame[24..], big_endian);
+        let is_current = frame[8..16] == header[16..24];
+        whole &= is_current && is_stored(sums, &frame[16..24]);
+        if !whole && is_current && frame[4..8] != [0; 4] {
+            return true;
+        }
+    }
+    false
 }
 
 pub fn read(

@@ -26,8 +26,12 @@ pub fn convert(opened: &Opened, feed: &mut Feed) -> io::Result<()> {
             ["user", "assistant"].into_iter().find(|role| line.strip_suffix(':') == Some(role));
         let block =
             LABELS.iter().find_map(|(label, kind)| Some((*kind, line.strip_prefix(label)?)));
-        // A call's arguments are indented; prose after them is not.
-        let leaves_call = kind == "tool_use" && !line.is_empty() && !line.starts_with([' ', '\t']);
+        // If a call's arguments are indented, a line that is not is prose.
+        let is_flush = |line: &str| !line.is_empty() && !line.starts_with([' ', '\t']);
+        let opens_flush = |first: &str| is_flush(first) && argument(first).is_some();
+        let leaves_call = kind == "tool_use"
+            && is_flush(line)
+            && !opens_flush(text.lines().nth(1).unwrap_or(line));
         if ended || turn.is_some() || block.is_some() || leaves_call || text.len() > limits.line {
             let content = text_block(kind, &std::mem::take(&mut text));
             let record =
@@ -48,20 +52,24 @@ pub fn convert(opened: &Opened, feed: &mut Feed) -> io::Result<()> {
     Ok(())
 }
 
+fn argument(line: &str) -> Option<(&str, &str)> {
+    let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
+    line.trim_start().split_once(": ").filter(|(name, _)| is_name(name))
+}
+
 fn text_block(kind: &str, text: &str) -> Option<serde_json::Value> {
     let (name, rest) = text.split_once('\n').unwrap_or((text, ""));
     Some(match kind {
         "tool_use" => {
             let (name, inline) = name.trim().split_once(' ').unwrap_or((name.trim(), ""));
+            // A value's own line can look like an argument, so the text is also searched whole.
+            let written = format!("{inline}\n{rest}");
             let mut input = serde_json::Map::new();
             let mut key = "arguments".to_owned();
             for line in
                 [inline].into_iter().chain(rest.lines()).filter(|line| !line.trim().is_empty())
             {
-                let named = line.trim_start().split_once(": ").filter(|(name, _)| {
-                    name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_')
-                        && !input.contains_key(*name)
-                });
+                let named = argument(line).filter(|(name, _)| !input.contains_key(*name));
                 if let Some((name, _)) = named {
                     name.clone_into(&mut key);
                 }
@@ -69,7 +77,7 @@ fn text_block(kind: &str, text: &str) -> Option<serde_json::Value> {
                 let value = before.unwrap_or_default() + named.map_or(line, |(_, value)| value);
                 input.insert(key.clone(), value.into());
             }
-            json!({"type": kind, "name": name, "input": input})
+            json!({"type": kind, "name": name, "input": input, "as_written": written.trim()})
         }
         "tool_result" => json!({"type": kind, "content": text.trim()}),
         _ if text.trim().is_empty() => return None,
