@@ -50,6 +50,13 @@ class Scanner:
             "listing": bool(options.get("listing")),
             **request,
         }
+        prefix = request["filter"].get("session_id", "")
+        if prefix.startswith("local_") and "heads" not in job:
+            from agentspoor._joins.desktop import recorded_id
+
+            request["filter"] = request["filter"] | {
+                "session_id": recorded_id(prefix, plan.roots.paths)
+            }
         try:
             self._scan = _core.Scan(_core.to_json(request), self._roots, indexes)
         except ValueError as error:

@@ -282,3 +282,10 @@ def test_completion(run, monkeypatch):
 def test_a_miss_says_so_if_there_was_nothing_to_search(tmp_path, run):
     assert "check the PATH" in run("who", "absent", tmp_path).stderr
     assert "check the PATH" not in run("who", "absent", "--demo").stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["grep curl -m", "grep curl -C", "who curl --threads", "show 5f3a --tail"]
+)
+def test_a_huge_count_is_no_limit(run, command):
+    assert run(*command.split(), 10**30, "--demo").returncode == 0

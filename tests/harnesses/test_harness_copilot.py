@@ -86,6 +86,7 @@ def test_harness_text_is_not_a_person(tmp_path):
         (complete("c", shellExecution={"exitCode": 2}), "failed"),
         (complete("c", content="no\n<shellId: 0 completed with exit code 1>"), "failed"),
         (complete("c", content="exit code 1\n<shellId: 0 completed with exit code 0>"), "ok"),
+        (complete("c", result={"content": "…", "detailedContent": "<with exit code 1>"}), "failed"),
         (complete("c", success=False, result=None, error={"code": "denied"}), "denied"),
         (complete("c", success=False, result=None, error={"code": "failure"}), "failed"),
         (

@@ -178,3 +178,16 @@ def test_one_id_in_several_stores_is_listed_once_as_cowork(tmp_path):
 def test_a_home_named_like_a_cowork_folder_is_not_one(tmp_path):
     build_code(tmp_path / "local_admin")
     assert listed(tmp_path) == [("claude-code", CODE)]
+
+
+def test_an_apps_own_id_filters_a_search(tmp_path):
+    build_desktop(tmp_path)
+    build_cowork(tmp_path)
+    for own, recorded in ((APP, DESKTOP), (COWORK, COWORK)):
+        assert did(AWKWARD, tmp_path, session_id=f"local_{own[:8]}").session_id == recorded
+
+
+def test_a_moved_config_folder_keeps_its_desktop_sessions(scratch_home, tmp_path, monkeypatch):
+    build_desktop(scratch_home)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str((scratch_home / ".claude").rename(tmp_path / "c")))
+    assert did(AWKWARD, None, harness="claude-desktop").session_id == DESKTOP

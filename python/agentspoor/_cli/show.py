@@ -83,7 +83,7 @@ def show(session: str, paths: tuple[str, ...], **given: Any) -> int:
             and agent in (None, event.agent_id)
         )
         if given["tail"] is not None:
-            shown = deque(shown, given["tail"])
+            shown = deque(shown, min(given["tail"], sys.maxsize))
         if given["as_json"]:
             for event in shown:
                 write_json(event.to_dict())

@@ -1,11 +1,12 @@
 """Claude Desktop's metadata, which names a Claude Code transcript by `cliSessionId`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from agentspoor import _core
+from agentspoor._errors import AmbiguousIdError
 from agentspoor._json import read_object
 from agentspoor._roots import DESKTOP_STORE
 
@@ -35,6 +36,22 @@ def by_session(home: str) -> dict[str, Metadata]:
         for _, meta in read_metadata(store)
         if isinstance(meta.get("cliSessionId"), str)
     }
+
+
+def recorded_id(prefix: str, roots: Iterable[str]) -> str:
+    """What the records of the session that an app calls `local_...` call it."""
+    found = {
+        meta["cliSessionId"]
+        for root in roots
+        for file, meta in read_metadata(root)
+        if DESKTOP_STORE in file
+        and os.path.basename(file).startswith(prefix)
+        and isinstance(meta.get("cliSessionId"), str)
+    }
+    if len(found) > 1:
+        message = f"--session-id {prefix} fits {len(found)} sessions; give more of the id"
+        raise AmbiguousIdError(message, sorted(found))
+    return next(iter(found), prefix.removeprefix("local_") or prefix)
 
 
 def transcripts_behind(path: str) -> list[str]:

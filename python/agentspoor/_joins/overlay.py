@@ -42,6 +42,8 @@ class Overlay:
         self.sidecar = lru_cache(16384)(read_sidecar)
         self.host = lru_cache(4096)(self._host)
         self._desktop = lru_cache(256)(desktop.by_session)
+        config = os.environ.get("CLAUDE_CONFIG_DIR")
+        self._moved = config and os.path.abspath(config) + _PROJECTS
         self._jobs = lru_cache(256)(_jobs_by_session)
 
     def _host(self, path: str) -> str | None:
@@ -54,6 +56,8 @@ class Overlay:
 
     def desktop(self, path: str, session: str | None) -> desktop.Metadata | None:
         home, found, _ = path.rpartition(_HOME_PROJECTS)
+        if not found and self._moved and path.startswith(self._moved):
+            home, found = os.path.expanduser("~"), self._moved
         return self._desktop(home).get(session or "") if found else None
 
     def job(self, place: Place, session: str | None) -> str | None:

@@ -9,7 +9,7 @@ use agentspoor_core::account::{Account, Status};
 use agentspoor_core::scan::{self, Poll, Request};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyInt};
 use serde_json::Value;
 
 use crate::{invalid, names};
@@ -24,6 +24,9 @@ fn convert(value: &Bound<PyAny>) -> PyResult<Value> {
         flag.is_true().into()
     } else if let Ok(number) = value.extract::<i64>() {
         number.into()
+    } else if value.is_instance_of::<PyInt>() {
+        // No count can reach either limit.
+        if value.lt(0)? { i64::MIN } else { i64::MAX }.into()
     } else if let Ok(text) = value.cast::<pyo3::types::PyString>() {
         // A byte that is not UTF-8 is U+FFFD in decoded text, so it must be in a pattern too.
         let raw = text.extract::<OsString>().map(|raw| raw.to_string_lossy().into_owned());

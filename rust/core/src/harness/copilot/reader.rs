@@ -55,12 +55,12 @@ impl CopilotReader {
         }
         // A command that exits non-zero still has `success: true`.
         let stated = || {
-            let text =
-                out.called(&id).filter(|(_, kind)| *kind == Kind::Shell).map(|_| content.text())?;
-            number_after(
-                text.trim_end().lines().last().filter(|last| last.starts_with('<'))?,
-                "exit code",
-            )
+            out.called(&id).filter(|(_, kind)| *kind == Kind::Shell)?;
+            [content, result.get("detailedContent")].into_iter().find_map(|value| {
+                let text = value.text();
+                let last = text.trim_end().lines().last().filter(|last| last.starts_with('<'))?;
+                number_after(last, "exit code")
+            })
         };
         let shell = data.get("shellExecution").or(result.get("shellExecution"));
         let outcome = match shell.get("exitCode").int().or_else(stated) {
