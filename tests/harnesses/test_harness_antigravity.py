@@ -177,3 +177,8 @@ def test_a_twin_is_read_if_it_has_later_steps(tmp_path):
     short = alone(tmp_path, response(command("feed pelican")), short=True)
     alone(tmp_path)
     assert agentspoor.grep_files("pelican", tmp_path) == [short]
+
+
+def test_a_result_after_a_missing_step_is_not_guessed(tmp_path):
+    alone(tmp_path, response(command("rm first"), command("rm second")), None, result())
+    assert [did(f"rm {name}", tmp_path).outcome for name in ("first", "second")] == ["unknown"] * 2

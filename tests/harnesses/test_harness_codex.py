@@ -186,6 +186,7 @@ def test_command_that_a_script_computed_is_the_scripts_call(tmp_path):
     [
         (json.dumps({"output": "", "metadata": {"exit_code": 3}}), "failed"),
         ("Exit code: 1\nOutput:\n", "failed"),
+        ("Wall time: 3.2 seconds\naborted by user", "failed"),
         ("Exit code: 0\nOutput:\nProcess exited with code 9", "ok"),
         ([{"text": "Script completed\nOutput:\n"}, {"text": '{"exit_code": 1}'}], "failed"),
         ("exec command rejected by user", "denied"),
@@ -345,3 +346,47 @@ def test_command_after_a_cut_script_is_not_the_script_befores(tmp_path):
     path = alone(tmp_path, *first, custom("call_2", "exec", "LOST"), ran)
     path.write_text(path.read_text().replace('LOST"}}', ""))
     assert did("rm old.log", tmp_path).call_id == "exec-1"
+
+
+def script(call_id, *commands):
+    calls = (f"await tools.exec_command({json.dumps({'cmd': own})});" for own in commands)
+    return custom(call_id, "exec", "".join(calls))
+
+
+def ended(command, **fields):
+    return completed(
+        "CommandExecution", id=f"exec-{command}", command=["sh", "-c", command], **fields
+    )
+
+
+def test_script_that_was_refused_in_part_did_run(tmp_path):
+    ran = [ended("rm a.db", exit_code=0), ended("git push", status="declined")]
+    refused = output("call_a", "Script failed\nOutput:\nScript error: rejected by user")
+    alone(tmp_path, script("call_a", "rm a.db", "git push"), *ran, refused)
+    assert did("rm a.db", tmp_path).outcome == "failed"
+
+
+@pytest.mark.parametrize("in_cell", [False, True])
+def test_command_that_ends_late_stays_with_its_script(tmp_path, in_cell):
+    done, slow = "Script completed\nOutput:\n", 'sleep 60; rm "a.db"'
+    process = [{"text": done}, {"text": json.dumps({"chunk_id": "c", "session_id": 7})}]
+    alone(
+        tmp_path,
+        script("call_a", slow),
+        output("call_a", "Script running with cell ID 1\nOutput:\n" if in_cell else process),
+        *turn("turn-2", "Something else"),
+        script("call_b", "echo hi"),
+        ended("echo hi", exit_code=0),
+        ended(slow, exit_code=1),
+        output("call_b", done),
+        *[call("call_w", "wait", cell_id="1"), output("call_w", done)] * in_cell,
+    )
+    found = did(slow, tmp_path)
+    assert (found.call_id, found.outcome, found.prompt.text) == ("call_a", "failed", "Do it")
+    assert did("echo hi", tmp_path).outcome == "ok"
+
+
+def test_later_input_to_a_child_is_named(tmp_path):
+    alone(tmp_path, *spawn("call_s", CHILD), call("call_r", "send_input", target=CHILD))
+    rollout(tmp_path, CHILD, [header(CHILD, ROOT), *shell("call_c", "make help")], at=50)
+    assert did("make help", tmp_path).chain[0].resumed_by == "call_r"

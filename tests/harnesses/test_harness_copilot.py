@@ -182,3 +182,9 @@ def test_record_broken_by_raw_newlines_is_still_found(tmp_path):
     path.write_text(path.read_text().replace("\\n", "\n"))
     assert [found.session_id for found in findings("pelican", path)] == [SESSION]
     assert did("make it", path).line == 8
+
+
+def test_output_after_the_last_shutdown_is_added(tmp_path):
+    totals = line("session.shutdown", modelMetrics={"m": {"usage": {"outputTokens": 10}}})
+    said = [line("assistant.message", content="Hi", outputTokens=count) for count in (10, 500)]
+    assert agentspoor.stats(session(tmp_path, said[0], totals, said[1])).tokens.output == 510

@@ -101,6 +101,9 @@ impl OutlineSink<'_> {
         let text = |keys: &[&str]| keys.iter().find_map(|key| task.get(key)?.as_str());
         let described = text(&["description", "task_name", "Role", "name", "task"])
             .map(|text| self.masker.mask(text));
+        if let Some(agent) = text(&["target", "agent_id", "id"]).filter(|_| !call.spawns) {
+            self.link(call.id, agent, "resume");
+        }
         self.open.insert(call.id.to_owned(), self.body.spawns.len());
         self.body.spawns.push(Spawn {
             call_id: call.id.to_owned(),

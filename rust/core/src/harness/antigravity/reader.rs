@@ -15,6 +15,9 @@ pub struct AntigravityReader {
     encoded: Option<bool>,
     /// The calls of the last response that have no result yet. Results come in call order.
     open: VecDeque<(String, Kind)>,
+    step: Option<i64>,
+    /// A step is missing since the last call or result, and it may have been a result.
+    after_gap: bool,
 }
 
 fn looks_encoded(arguments: Value) -> bool {
@@ -43,12 +46,13 @@ impl AntigravityReader {
             "transcript_full" => Some(false),
             _ => None,
         };
-        Self { id, encoded, open: VecDeque::new() }
+        Self { id, encoded, open: VecDeque::new(), step: None, after_gap: false }
     }
 
     fn response(&mut self, record: Value, out: &mut Out) {
         // A result is sometimes never written.
         self.open.clear();
+        self.after_gap = false;
         out.say(What::Thinking, &[Body::Json("thinking", record.get("thinking"))]);
         out.say(What::Message, &[Body::Json("text", record.get("content"))]);
         let step = record.get("step_index").int().unwrap_or_default();
@@ -84,7 +88,11 @@ impl AntigravityReader {
         let [content, error, code, status] =
             record.pick(["content", "error", "exit_code", "status"]);
         // A step can be missing, and then the calls before this one's have no result.
-        let answered = self.open.iter().position(|(_, kind)| answers(record.get("type"), *kind));
+        let fits = |(_, kind): &(String, Kind)| answers(record.get("type"), *kind);
+        if std::mem::take(&mut self.after_gap) && self.open.iter().filter(|c| fits(c)).count() > 1 {
+            self.open.clear();
+        }
+        let answered = self.open.iter().position(fits);
         let call = answered.and_then(|place| self.open.drain(..=place).next_back());
         let (id, kind) = call.unwrap_or((String::new(), Kind::Other));
         let text = content.text();
@@ -97,6 +105,7 @@ impl AntigravityReader {
             _ if !error.raw().is_empty() && error.exists() || status.is("ERROR") => Outcome::Failed,
             Some(code) => Outcome::of_exit(code),
             None if status.is("RUNNING") => Outcome::Unknown,
+            None if status.raw().starts_with(b"CANCEL") => Outcome::Failed,
             None => Outcome::Ok,
         };
         // The same ids recur in checkpoints and in files that the agent read; only this step counts.
@@ -121,6 +130,10 @@ impl Reader for AntigravityReader {
             out.state.stamp.cwd = out.state.identity.cwd.clone().unwrap_or_default();
         }
         out.identify_by_content(record);
+        let step = record.get("step_index").int();
+        self.after_gap |=
+            self.step.zip(step).is_some_and(|(last, own)| own.saturating_sub(last) > 1);
+        self.step = step;
         if record.get("truncated_fields").items().next().is_some() {
             out.gap("Antigravity cut long fields here; only a transcript_full.jsonl has them");
         }

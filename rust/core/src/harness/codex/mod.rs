@@ -5,6 +5,7 @@
 mod history;
 mod outcome;
 mod reader;
+mod scripts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -20,6 +20,7 @@ const FAILURES: &[&str] = &[
     "exec_command failed",
     "write_stdin failed",
     "failed ",
+    "sandbox error",
     "unsupported call",
 ];
 
@@ -38,6 +39,23 @@ fn preamble(text: &str) -> &str {
 /// The process that an output says is still running.
 pub fn running_process(output: Value) -> Option<i64> {
     number_after(preamble(&output.text()), "Process running with session ID")
+}
+
+/// The cell of a script that an output says is still running.
+pub fn running_cell(output: Value) -> Option<i64> {
+    let first = output.items().next().map_or(output, |block| block.get("text"));
+    number_after(preamble(&first.text()), "Script running with cell ID")
+}
+
+/// Whether a script printed the reply of a command that had not ended.
+pub fn left_a_process(output: Value) -> bool {
+    let runs = |reply: Value| {
+        let [chunk, process, code] = reply.pick(["chunk_id", "session_id", "exit_code"]);
+        chunk.exists() && process.int().is_some() && code.int().is_none()
+    };
+    let mut texts = output.items().map(|block| block.get("text").text());
+    texts
+        .any(|text| text.starts_with('{') && json::with_parsed(text.as_bytes(), runs) == Some(true))
 }
 
 /// Whether a code-mode script was stopped by a refusal.
@@ -65,10 +83,13 @@ pub fn of_output(output: Value, from_server: bool) -> Outcome {
         Outcome::Denied
     } else if codes.any(|code| code != 0)
         || starts_with_any(head, FAILURES)
+        || head.starts_with("Wall time") && first[head.len()..].starts_with("\naborted")
         || output.get("success").is_false()
     {
         Outcome::Failed
-    } else if head.contains("Process running with session ID") || head.starts_with("Script running")
+    } else if head.contains("Process running with session ID")
+        || head.starts_with("Script running")
+        || left_a_process(output)
     {
         Outcome::Unknown
     } else {

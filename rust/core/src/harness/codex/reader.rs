@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::history::History;
+use super::scripts::Scripts;
 use super::{ancestors, outcome, thread_in_name};
-use crate::event::{Body, Call, Kind, Origin, Outcome, Usage, What, assign, first, tagged};
+use crate::event::{Body, Call, Origin, Outcome, Usage, What, assign, first, tagged};
 use crate::harness::{Context, Reader, starts_with_any};
 use crate::json::{self, Value};
 use crate::layout::with_spot;
@@ -33,9 +34,7 @@ pub struct CodexReader<'a> {
     lost_start: bool,
     forked_from: String,
     history: History,
-    /// The latest code-mode script. What it runs is recorded under ids of its own.
-    script: String,
-    script_answered: bool,
+    scripts: Scripts,
     /// Outcomes that were recorded before the call's output, which does not repeat them.
     ran: VecDeque<(String, Outcome)>,
     /// Processes that outlived their call, and the calls that poll them.
@@ -61,17 +60,6 @@ fn joined(command: Value) -> String {
     }
 }
 
-/// Whether every tool that a script calls is one for working with other agents.
-fn only_delegates(script: &str) -> bool {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    script.split("tools.").skip(1).all(|rest| {
-        let (name, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
-        let delegates = ["_agent", "_agents", "send_input", "send_message", "wait"];
-        !after.starts_with('(')
-            || !name.starts_with("mcp__") && delegates.iter().any(|end| name.ends_with(end))
-    })
-}
-
 impl<'a> CodexReader<'a> {
     pub fn new(path: &'a Path, context: Context<'a>) -> Self {
         Self {
@@ -81,8 +69,7 @@ impl<'a> CodexReader<'a> {
             lost_start: false,
             forked_from: String::new(),
             history: History::Own,
-            script: String::new(),
-            script_answered: false,
+            scripts: Scripts::default(),
             ran: VecDeque::new(),
             running: VecDeque::new(),
             total: Vec::new(),
@@ -187,23 +174,16 @@ impl<'a> CodexReader<'a> {
     fn call(&mut self, id: &str, name: &str, input: Value, out: &mut Out) {
         let text = input.text();
         if name == "exec" && input.is_string() {
-            let uses = |tool: &str| text.contains(tool);
-            let kind = match () {
-                () if uses("exec_command(") || uses("shell_command(") => Kind::Shell,
-                () if uses("apply_patch(") => Kind::Edit,
-                () if uses("spawn_agent(") && only_delegates(&text) => Kind::Spawn,
-                () => Kind::Other,
-            };
-            id.clone_into(&mut self.script);
-            self.script_answered = false;
-            let call = Call { id, tool: name, kind, spawns: uses("spawn_agent") };
+            let call = self.scripts.start(id, &text);
             return out.call(call, &[Body::Script("input", input)]);
         }
         let read = |arguments: Value| {
-            (joined(arguments.get("command")), arguments.get("session_id").int())
+            let [command, process, cell] = arguments.pick(["command", "session_id", "cell_id"]);
+            (joined(command), process.int(), cell.int().or_else(|| cell.text().parse().ok()))
         };
-        let (phrase, process) =
+        let (phrase, process, cell) =
             json::with_parsed(text.as_bytes(), read).unwrap_or_else(|| read(input));
+        self.scripts.awaited = cell;
         if let Some(process) = process {
             remember(&mut self.running, (process, id.to_owned()));
         }
@@ -219,7 +199,7 @@ impl<'a> CodexReader<'a> {
         let from_server = out.called(id).is_some_and(|(tool, _)| tool.contains("__"));
         let mut outcome = outcome::of_output(output, from_server);
         if let Some(&(_, ran)) = self.ran.iter().find(|(call, _)| call == id)
-            && (ran != Outcome::Ok || outcome == Outcome::Unknown && id != self.script)
+            && (ran != Outcome::Ok || outcome == Outcome::Unknown && !self.scripts.is_latest(id))
         {
             outcome = ran;
         }
@@ -240,7 +220,14 @@ impl<'a> CodexReader<'a> {
                 None => {}
             }
         }
-        self.script_answered |= id == self.script && outcome != Outcome::Unknown;
+        if self.scripts.is_latest(id) {
+            let cell = outcome::running_cell(output);
+            if cell.is_some() || outcome::left_a_process(output) {
+                self.scripts.keep_latest(cell);
+            } else if outcome != Outcome::Unknown {
+                self.scripts.end_latest();
+            }
+        }
         out.result(id, outcome, &[Body::Encoded("output", output)]);
         if let Some(process) = outcome::running_process(output) {
             remember(&mut self.running, (process, id.to_owned()));
@@ -251,9 +238,9 @@ impl<'a> CodexReader<'a> {
             }
             self.running.retain(|(other, _)| *other != process);
         } else if out.called(id).is_some_and(|(tool, _)| tool == "wait") {
-            let ran =
-                self.ran.iter().find(|(call, ran)| *call == self.script && *ran != Outcome::Ok);
-            out.settle(&self.script, ran.map_or(outcome, |&(_, ran)| ran));
+            let script = self.scripts.waited_for();
+            let ran = self.ran.iter().find(|(call, ran)| call == script && *ran != Outcome::Ok);
+            out.settle(script, ran.map_or(outcome, |&(_, ran)| ran));
         }
     }
 
@@ -311,9 +298,9 @@ impl<'a> CodexReader<'a> {
     /// The call that an item's id stands for: itself, or the script that it ran in.
     fn owner(&self, item: Value, out: &Out) -> String {
         let id = item.any(&["call_id", "event_id", "id"]).text();
-        let scripted =
-            id.starts_with("exec-") && out.called(&id).is_none() && !self.script.is_empty();
-        if scripted { self.script.clone() } else { id.into_owned() }
+        let scripted = id.starts_with("exec-") && out.called(&id).is_none();
+        let command = item.get("command").items().last().map(Value::text).unwrap_or_default();
+        self.scripts.owner(&command).filter(|_| scripted).unwrap_or(&id).to_owned()
     }
 
     /// A record of what really ran, which in code mode only this record spells out.
@@ -326,11 +313,18 @@ impl<'a> CodexReader<'a> {
         }
         out.call(call, input);
         let output = Body::Json("output", item.any(&["aggregated_output", "stdout", "result"]));
-        let ends = id != self.script && item.get("source").raw() != b"unified_exec_interaction";
+        let before = self.ran.iter().position(|(call, _)| *call == id);
+        let outcome = match before.and_then(|place| self.ran.remove(place)) {
+            Some((_, before)) if item.any(&["call_id", "id"]).raw().starts_with(b"exec-") => {
+                // Refused in part is not "never ran".
+                if before == outcome { outcome } else { Outcome::Failed }
+            }
+            Some((_, before)) if outcome == Outcome::Ok => before,
+            _ => outcome,
+        };
+        let ends = !self.scripts.has_more_to_say(&id)
+            && item.get("source").raw() != b"unified_exec_interaction";
         out.result(&id, if ends { outcome } else { Outcome::Unknown }, &[output]);
-        if outcome != Outcome::Ok {
-            self.ran.retain(|(call, _)| *call != id);
-        }
         remember(&mut self.ran, (id, outcome));
     }
 
@@ -459,10 +453,7 @@ impl Reader for CodexReader<'_> {
     }
 
     fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
-        // This may have been the next script, and then what follows is not the last one's.
-        if self.script_answered {
-            self.script.clear();
-        }
+        self.scripts.note_damage();
         // Most of a header is instructions, so a cut one still tends to name its thread and parent.
         if self.thread.is_none() && !std::mem::replace(&mut self.lost_start, true) {
             json::with_parsed(&json::closed(bytes), |record| {

@@ -213,6 +213,8 @@ impl Reader for CopilotReader {
                 let metrics = data.get("modelMetrics").members();
                 self.shutdown =
                     metrics.map(|(m, v)| (m.text().into(), read_usage(v.get("usage")))).collect();
+                // Only what a resumed session spends from here on is not in those totals.
+                self.output_only.clear();
             }
             other if is_known(other) => {}
             other => out.unknown(other),
@@ -228,8 +230,7 @@ impl Reader for CopilotReader {
         for (model, usage) in &self.shutdown {
             out.usage(model, usage);
         }
-        for ((agent, model), usage) in self.output_only.drain().filter(|_| self.shutdown.is_empty())
-        {
+        for ((agent, model), usage) in self.output_only.drain() {
             out.state.stamp.agent = agent;
             out.usage(&model, &usage);
         }
