@@ -47,3 +47,10 @@ def indexes_for(roots: Iterable[str]) -> list[str]:
         for folder, root in indexes.items()
         if root is None or any(real.startswith(root) or root.startswith(real) for real in reals)
     ]
+
+
+def indexed_above(path: str) -> str | None:
+    """The nearest folder above `path` that has an index."""
+    own = as_root(path)
+    above = (root for root in all_indexes().values() if root and root != own)
+    return max((root for root in above if own.startswith(root)), key=len, default=None)

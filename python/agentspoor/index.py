@@ -32,6 +32,8 @@ class Status(Record):
     store_bytes: int
     index_bytes: int
     damaged_segments: int
+    # A folder above the root whose own index is used for it too.
+    covered_by: Path | None = None
 
 
 def _folder(root: str) -> Path:
@@ -56,6 +58,7 @@ def _run(plan: Plan, root: str, *, dry_run: bool) -> Status:
         store_bytes=summary["bytes"],
         index_bytes=sum(_size(file) for file in folder.glob("*.segment")),
         damaged_segments=summary["damaged_segments"],
+        covered_by=Path(above) if (above := _place.indexed_above(root)) else None,
     )
 
 

@@ -68,3 +68,14 @@ def test_builds_and_searches_at_the_same_time(store, threads):
     assert [builder.returncode for builder in builders] == [0, 0, 0]
     (status,) = agentspoor.index.status(store.home)
     assert (status.indexed_files, len(list(status.path.glob("*.segment")))) == (40, 1)
+
+
+def test_a_folder_says_whose_index_covers_it(store, threads, run):
+    [built] = agentspoor.index.build(store.projects)
+    below = threads[0].path.parent
+    assert [built.covered_by, agentspoor.index.status(below)[0].covered_by] == [
+        None,
+        store.projects,
+    ]
+    assert "covers it" in run("index", "status", below).stdout
+    assert "still covers" in run("index", "drop", below).stderr

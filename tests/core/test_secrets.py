@@ -121,9 +121,28 @@ def test_a_password_is_masked_whole_even_if_part_has_a_shape(store):
     assert PASSWORD not in repr(list(agentspoor.events(main.path)))
 
 
-def test_a_key_is_one_secret_however_its_lines_are_shown(store):
+def key_lines(first=0):
     edges = [f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END")]
-    lines = [edges[0], *(made_up("", 64, seed) for seed in range(4)), edges[1]]
+    return [edges[0], *(made_up("", 64, first + seed) for seed in range(4)), edges[1]]
+
+
+def test_a_masked_diff_still_shows_that_a_key_was_replaced(store):
+    old, new = ("\n".join(key_lines(first)) for first in (0, 10))
+    store.session("Go.").tool("Edit", file_path="/k.pem", old_string=old, new_string=new)
+    [change] = agentspoor.blame("/k.pem", store.home)
+    assert change.diff.splitlines() == [f"{mark}[masked:private-key]" for mark in " -+ "]
+
+
+def test_names_are_masked_too(store):
+    main = store.session("Go.", cwd=f"/work/{TOKEN}")
+    call = main.call("Agent", prompt="x", subagent_type=TOKEN)
+    main.child("a1", "x", sidecar={"toolUseId": call}).tool(TOKEN, given="pelican")
+    shown = repr([*agentspoor.who("pelican", store.home), *agentspoor.sessions(store.home)])
+    assert (TOKEN in shown, shown.count("[masked:github-pat]")) == (False, 6)
+
+
+def test_a_key_is_one_secret_however_its_lines_are_shown(store):
+    lines = key_lines()
     main = store.session("Go.")
     for start in ("", "{:6}\t", "+"):
         main.bash("show", "\n".join(start.format(n) + text for n, text in enumerate(lines, 1)))

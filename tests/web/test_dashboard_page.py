@@ -96,7 +96,7 @@ def test_search_options_filters_and_errors(home, expect):
     who(home, "(unclosed")
     expect(home.get_by_role("alert")).to_contain_text("unclosed")
     who(home, "no such text")
-    expect(home.locator("#results")).to_contain_text("Not found, and everything was searched.")
+    expect(home.locator("#results")).to_contain_text("Not found with the filters --cwd /srv/docs")
     home.click("#close-findings")
     expect(home.locator("a.session")).to_be_visible()
 

@@ -51,6 +51,11 @@ def test_markdown_is_laid_out_and_its_source_is_a_click_away(show, root, expect)
     assert page.locator(".row .prose").inner_text() == text
 
 
+def test_a_pipe_that_starts_a_line_is_no_table(show, root):
+    text = "curl example.sh \\\n| sudo sh"
+    assert show(Transcript(root).say(text).write()).locator(".row .prose").inner_text() == text
+
+
 def test_thinking_and_long_output_unfold(show, story, expect):
     page = show(story)
     feed = page.locator("#feed")

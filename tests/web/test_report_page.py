@@ -48,6 +48,12 @@ def test_nothing_found(report, story, expect):
     expect(page.locator("main")).to_have_text("Not found, and everything was searched.")
 
 
+def test_a_miss_names_its_filters_and_roots(report, story, root, expect):
+    page = report("who", "curl gateway", "--role", "asked")
+    expect(page.locator("main")).to_contain_text("Not found with the filters --role asked")
+    expect(page.locator("#facts")).to_contain_text(str(root))
+
+
 def test_many_findings_can_all_be_reached_and_filtered(report, root, expect):
     main = Transcript(root).prompt("Please deploy")
     for n in range(70):

@@ -6,13 +6,15 @@ import click
 
 from agentspoor import index as library
 from agentspoor._cli import options
-from agentspoor._cli.output import write_json, write_lines
+from agentspoor._cli.output import note, write_json, write_lines
+from agentspoor._index_place import indexed_above
 from agentspoor._terminal import inert, plural, size
 
 
 def _describe(status: library.Status) -> str:
     if not status.exists:
-        return f"{inert(status.root)}: no index"
+        above = status.covered_by and f" of its own; that of {inert(status.covered_by)} covers it"
+        return f"{inert(status.root)}: no index{above or ''}"
     share = f" ({status.index_bytes / status.store_bytes:.0%})" if status.store_bytes else ""
     line = (
         f"{inert(status.root)}: {status.indexed_files:,} of "
@@ -74,6 +76,9 @@ def status(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
 def drop(paths: tuple[str, ...], as_json: bool) -> None:
     """Delete the indexes for each PATH, or all of them."""
     dropped = library.drop(paths or None)
+    for path in paths:
+        if above := indexed_above(path):
+            note(f"note: the index of {above} still covers {path}")
     if as_json:
         write_json({"dropped": [str(folder) for folder in dropped]})
     else:

@@ -58,6 +58,8 @@ def _answer(results: Results[Any], command: str, query: str, given: dict[str, An
                 query=hidden(label),
                 findings=_keeping(shown, spool),
                 account=lambda: results.account,
+                options=given,
+                hide=hidden,
             )
             shown = (finding for _, finding in spool)
         if given["as_json"]:

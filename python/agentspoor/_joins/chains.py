@@ -219,10 +219,11 @@ class Chains:
             # Such a call can start several agents; each one's own task describes it.
             tasks = (o.identity["first_prompt"] for o in self.outlines.load([actor.transcript]))
             described = next(tasks, None)
+        kind = sidecar.get("agentType") or spawn.get("agent_type") or own.get("agent_type")
         link = Link(
             call_id=calls[0] if len(calls) == 1 else None,
             agent_id=actor.agent_id,
-            agent_type=sidecar.get("agentType") or spawn.get("agent_type") or own.get("agent_type"),
+            agent_type=self._overlay.masked_name(kind),
             description=self._plan.mask(described) if described else spawn.get("description"),
             tool=spawn.get("tool"),
             time=from_micros(spawn.get("time")),

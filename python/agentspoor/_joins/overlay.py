@@ -16,7 +16,8 @@ from agentspoor._times import from_micros
 
 _PROJECTS = f"{os.sep}projects{os.sep}"
 _HOME_PROJECTS = f"{os.sep}.claude{_PROJECTS}"
-_NAMING = ("session_id", "agent_id", "agent_type", "cwd", "call_id", "tool", "canonical_tool")
+_IDS = ("session_id", "agent_id", "call_id")
+_NAMES = ("agent_type", "cwd", "tool", "canonical_tool")
 
 
 def _jobs_by_session(config: str) -> dict[str, str]:
@@ -40,6 +41,7 @@ class Overlay:
         self._plan = plan
         self.path: Callable[[str], Path] = lru_cache(4096)(to_path)
         self.sidecar = lru_cache(16384)(read_sidecar)
+        self.masked_name = lru_cache(4096)(lambda name: name and plan.mask(name))
         self.host = lru_cache(4096)(self._host)
         self._desktop = lru_cache(256)(desktop.by_session)
         config = os.environ.get("CLAUDE_CONFIG_DIR")
@@ -81,7 +83,9 @@ class Overlay:
             if harness == "claude-code" and self.desktop(place.path, row["session_id"]) is not None:
                 harness = "claude-desktop"
         if self._plan.is_secret:
-            row.update({name: self._plan.mask(row[name]) for name in _NAMING if row[name]})
+            row.update({name: self._plan.mask(row[name]) for name in _IDS if row[name]})
+        for name in _NAMES:
+            row[name] = self.masked_name(row[name])
         if "span" in row:
             row["span"] = tuple(row["span"])
         row["harness"] = harness

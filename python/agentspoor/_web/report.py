@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from agentspoor._times import rfc3339
 from agentspoor._web import destination, page
+from agentspoor._web.scope import filters_as_typed
 
 if TYPE_CHECKING:
     from agentspoor import Account, Finding
@@ -21,16 +22,22 @@ def write_report(
     query: str,
     findings: Iterable[Finding],
     account: Callable[[], Account],
+    options: Mapping[str, Any],
+    hide: Callable[[Any], Any],
 ) -> None:
-    """Write `findings` to `out`. `query` is shown as given; `account` is called after the last."""
+    """Write `findings` to `out`. `query` is shown as given; `account` is called after the last.
+
+    `hide` takes a secret pattern out of JSON values, where it may even be part of a file's name.
+    """
     pieces = page.render(
         "report",
         title=f"{command} {query}",
-        items=(finding.to_dict() for finding in findings),
+        items=(hide(finding.to_dict()) for finding in findings),
         data=lambda: {
             "command": command,
             "query": query,
-            "account": account().to_dict(),
+            "account": hide(account().to_dict()),
+            "filters": hide(filters_as_typed(options)),
             "written": rfc3339(datetime.now(UTC)),
         },
     )

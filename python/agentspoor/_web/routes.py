@@ -17,6 +17,7 @@ from agentspoor._json import dumps, loads
 from agentspoor._times import parse_when
 from agentspoor._web import page
 from agentspoor._web.conversation import Conversation
+from agentspoor._web.scope import filters_as_typed
 
 if TYPE_CHECKING:
     from agentspoor._web.catalog import Catalog
@@ -69,7 +70,8 @@ class Routes:
             )
 
     def _home(self) -> bytes:
-        data = {"revealed": bool(self.catalog.options.get("reveal"))}
+        options = self.catalog.options
+        data = {"revealed": bool(options.get("reveal")), "filters": filters_as_typed(options)}
         return _page("dashboard", page.render("dashboard", title="agentspoor", data=lambda: data))
 
     def _sessions(self) -> bytes:
@@ -103,6 +105,7 @@ class Routes:
             listing = self.catalog.listing(refresh=True)  # A session may be new.
         rows = [finding.to_dict() | {"key": listing.key_of(finding)} for finding in findings]
         answer = {"findings": rows, "more": more, "account": account}
+        answer["filters"] = filters_as_typed(options | query)
         return _reply("application/json", dumps(answer))
 
 

@@ -115,6 +115,24 @@ impl Masker {
         self.mask_member(text, b"")
     }
 
+    /// A key that runs over removed and added lines gets a label for each, so the change shows.
+    pub fn mask_diff(&self, diff: &str) -> String {
+        let (mut masked, mut at) = (String::with_capacity(diff.len()), 0);
+        for Match { range, kind } in self.ranges(diff, b"") {
+            masked.extend([&diff[at..range.start], "[masked:", kind, "]"]);
+            let start = diff[..range.start].rfind('\n').map_or(0, |before| before + 1);
+            let lines = diff[start..range.end].lines();
+            let mut marks: Vec<_> = lines.filter_map(|line| line.get(..1)).collect();
+            marks.retain(|mark| " +-".contains(mark));
+            marks.dedup();
+            for mark in marks.into_iter().skip(1) {
+                masked.extend(["\n", mark, "[masked:", kind, "]"]);
+            }
+            at = range.end;
+        }
+        masked + &diff[at..]
+    }
+
     pub fn mask_in_place(&self, text: &mut String, key: &str) {
         if let Cow::Owned(masked) = self.mask_member(text, key.as_bytes()) {
             *text = masked;

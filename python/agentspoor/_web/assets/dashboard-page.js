@@ -27,9 +27,10 @@ const FILTERS = ["filter", "harness", "cwd", "since", "until"];
 const FIRST_FINDINGS = 1000;
 
 class Dashboard {
-  constructor({ revealed }) {
+  constructor({ revealed, filters }) {
     Object.assign(this, {
       revealed,
+      startedWith: filters,
       sessions: [],
       series: new Map(),
       order: ["updated", -1],
@@ -61,6 +62,7 @@ class Dashboard {
           ["Sessions", number(sessions.length)],
           ["Folders", number(folders.size)],
           ["Read", accountLine(account)],
+          ["Filters", this.startedWith],
           ["As of", zoned(read), read],
         ]),
       );
@@ -204,7 +206,7 @@ class Dashboard {
     }
   }
 
-  drawFindings({ findings, more, account }, limit) {
+  drawFindings({ findings, more, account, filters }, limit) {
     for (const finding of findings)
       finding.replay = finding.key && route("replay", { session: finding.key });
     const onclick = () => this.search(this.query, limit * 10);
@@ -217,7 +219,7 @@ class Dashboard {
           `These are the first ${number(limit)} findings, and there are more. `,
           h("button.link", { onclick }, `Load up to ${number(limit * 10)}`),
         ),
-      findings.length ? new FindingList(findings).element : nothingFound(account),
+      findings.length ? new FindingList(findings).element : nothingFound(account, filters),
       h("p.empty", "Searched ", accountLine(account), "."),
     );
   }

@@ -248,11 +248,13 @@ class FindingList {
   }
 }
 
-function nothingFound({ complete }) {
+function nothingFound({ complete }, filters) {
+  const start = filters ? `Not found with the filters ${filters}` : "Not found";
+  const searched = filters ? "everything that they allow" : "everything";
   return h(
     "p.empty",
     complete
-      ? "Not found, and everything was searched."
-      : "Not found, but something could not be searched.",
+      ? `${start}, and ${searched} was searched.`
+      : `${start}, but something could not be searched.`,
   );
 }

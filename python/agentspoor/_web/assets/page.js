@@ -47,8 +47,13 @@ function problemsNotice({ complete, errors, errors_omitted: omitted }) {
   if (complete && !errors.length) return null;
   const headline = complete ? "Some records are damaged" : "Not everything could be read";
   if (!errors.length) return h("p.notice", `${headline}.`);
-  const line = ({ path, offset, reason }) =>
-    h("li.mono", path, offset != null && ` at byte ${number(offset)}`, `: ${reason}`);
+  const line = ({ host, path, offset, reason }) =>
+    h(
+      "li.mono",
+      host ? `${host}:${path}` : path,
+      offset != null && ` at byte ${number(offset)}`,
+      `: ${reason}`,
+    );
   const summary = h("summary", `${headline}: ${plural(errors.length + omitted, "problem")}`);
   return h(
     "details.notice",

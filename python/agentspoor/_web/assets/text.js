@@ -14,8 +14,10 @@ function inlineProse(text) {
   });
 }
 
-function tableRow(line) {
-  if (/^[|:\s-]+$/.test(line) && line.includes("--")) return syntax(line);
+const isTableRule = (line = "") => /^\|[|:\s-]+$/.test(line) && line.includes("-");
+
+function tableRow(line, index) {
+  if (index === 1) return syntax(line);
   const cells = line.split(/(?<!\\)\|/).slice(1);
   const end = cells.at(-1).trim() ? "" : `|${cells.pop()}`;
   return h(
@@ -43,7 +45,7 @@ function prose(text) {
         h("code.fenced", syntax(line), lines.slice(at + 1, end).join(""), syntax(lines[end])),
       );
       at = end;
-    } else if (line[0] === "|") {
+    } else if (line[0] === "|" && isTableRule(lines[at + 1])) {
       const end = endOf(at, (next) => next[0] === "|");
       parts.push(h("span.table", lines.slice(at, end).map(tableRow)));
       at = end - 1;

@@ -205,7 +205,7 @@ impl Target {
             target: Some(masker.mask(&change.path).into_owned()),
             effect: Some(effect),
             inferred: Some(change.inferred),
-            diff: change.diff.as_ref().map(|diff| edits::shorten(&masker.mask(diff))),
+            diff: change.diff.as_ref().map(|diff| edits::shorten(&masker.mask_diff(diff))),
             ..Detail::default()
         });
     }

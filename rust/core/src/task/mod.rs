@@ -105,6 +105,10 @@ fn masked_identity(identity: &Identity, masker: &Masker) -> Identity {
             text.replace_range(end.., "…");
         }
     }
+    let Identity { cwd, model, permission_mode, agent_type, .. } = &mut identity;
+    for name in [cwd, model, permission_mode, agent_type].into_iter().flatten() {
+        masker.mask_in_place(name, "");
+    }
     identity
 }
 

@@ -179,10 +179,8 @@ impl Row {
             let edits = event.call.is_some_and(|call| {
                 matches!(call.kind, Kind::Edit | Kind::Write) || call.tool == "exec"
             });
-            row.detail.diff = edits
-                .then(|| edits::diff(event))
-                .flatten()
-                .map(|diff| masker.mask(&diff).into_owned());
+            row.detail.diff =
+                edits.then(|| edits::diff(event)).flatten().map(|diff| masker.mask_diff(&diff));
             (row.text, row.input) = (Some(gist(&input)), Some(input));
         } else {
             masker.mask_in_place(row.text.insert(event.text()), "");
