@@ -242,7 +242,11 @@ def streaming(store, main):
     """A grep that has printed its first line and has far more to print than a pipe holds."""
     main.path.write_bytes(main.path.read_bytes() * 20_000)
     with subprocess.Popen(
-        [*AGENTSPOOR, "grep", "a", store.home], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*AGENTSPOOR, "grep", "a", store.home],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # Tests that a shell runs in the background inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert process.stdout.readline()
         yield process
