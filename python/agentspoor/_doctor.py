@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Unpack
 
@@ -106,20 +107,21 @@ def _lost_spawns(outlines: list[Outline], chains: Chains) -> list[Link]:
     return list(lost.values())
 
 
+def _spills(projects: Path, session: str) -> set[str]:
+    files = projects.glob(f"*/{glob.escape(session)}/tool-results/*")
+    return {file.name.partition(".")[0] for file in files}
+
+
 def _lost_spills(outlines: list[Outline]) -> Iterator[Location]:
     """The results whose full output was saved to a file that is gone."""
+    spills_of = cache(_spills)
     for outline in (each for each in outlines if each.body["spills"]):
         path = Path(outline.path)
         own = path.with_name(path.name.partition(".jsonl")[0])
         folder = next((up.parent for up in path.parents if up.name == "subagents"), own)
         # A session's folder can lie under several projects.
         sessions = {folder.name, os.path.basename(outline.identity["session_id"] or "")} - {""}
-        patterns = (f"*/{glob.escape(name)}/tool-results/*" for name in sessions)
-        kept = {
-            file.name.partition(".")[0]
-            for pattern in patterns
-            for file in folder.parent.parent.glob(pattern)
-        }
+        kept = set().union(*(spills_of(folder.parent.parent, name) for name in sessions))
         for name, line in outline.body["spills"]:
             if name.partition(".")[0] not in kept:
                 yield Location(path=path, line=line)

@@ -13,7 +13,6 @@ from agentspoor._plan import Plan
 from agentspoor._records import Session
 from agentspoor._results import Results
 from agentspoor._scanner import Scanner
-from agentspoor.jobs._state import read_job
 
 _SESSION_FILTERS = {"session_id", "cwd", "since", "until", "subagents_only"}
 
@@ -50,6 +49,8 @@ def _session(head: Head, by_file: dict[str, str]) -> str | None:
 
 def _is_wanted_job(record: str, plan: Plan) -> bool:
     """For a job whose transcript has expired, or is not written yet."""
+    from agentspoor.jobs._state import read_job
+
     job = read_job(Path(record).parent)
     as_session = Session(
         harness="claude-code",

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 
 from agentspoor._errors import UsageError
 
@@ -42,6 +43,14 @@ def from_micros(micros: int | None) -> datetime | None:
 
 def to_micros(time: datetime) -> int:
     return (time - _EPOCH) // _MICROSECOND
+
+
+def recorded_micros(value: Any) -> int | None:
+    """A JSON field's time, if it is RFC 3339 with a zone."""
+    try:
+        return to_micros(datetime.fromisoformat(value))
+    except (TypeError, ValueError):
+        return None
 
 
 def rfc3339(time: datetime) -> str:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from agentspoor._joins.chains import Actor
 from agentspoor._joins.outlines import Outlines, may_read
 from agentspoor._joins.rows import Row
 from agentspoor._json import loads, read_object
-from agentspoor._times import to_micros
+from agentspoor._times import recorded_micros
 
 _SESSION_FIELDS = ("claude_session_id", "codex_session_id", "cursor_session_id")
 _SESSION_EVENTS = ("daemon_claude_code_session", "daemon_codex_session")
@@ -47,11 +46,13 @@ def _ended(run: str) -> int | None:
     """When a run left its session for good. None if that is unknown, or a follow-up resumed it."""
     try:
         fields = read_object(os.path.join(run, "daemon.json"))
-        ended = to_micros(datetime.fromisoformat(fields["finished_at"])) + _WIND_DOWN
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError):
         return None
+    ended = recorded_micros(fields.get("finished_at"))
     folders = (os.path.lexists(os.path.join(run, name)) for name in _FOLLOW_UPS)
-    return None if any(folders) or fields.get("followup_status") else ended
+    if ended is None or any(folders) or fields.get("followup_status"):
+        return None
+    return ended + _WIND_DOWN
 
 
 class Backends:

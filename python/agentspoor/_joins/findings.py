@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
@@ -48,6 +49,7 @@ class Attribution:
         self._chains = Chains(plan, self._overlay)
         self._copies = Copies(self._overlay, self._chains)
         self._backends = Backends(landmarks, self._chains.outlines)
+        self._other_pieces = lru_cache(256)(self._read_other_pieces)
 
     def findings(self, hits: Spool[Raw]) -> Iterator[tuple[Finding, int | None]]:
         """Each finding, in no set order, with the index of the credential that it is about."""
@@ -139,18 +141,23 @@ class Attribution:
         }
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
-    def _outcome_in_another_piece(self, row: Row, place: Place) -> str:
+    def _read_other_pieces(self, transcript: str, session: str | None) -> dict[str, str]:
         """An agent that moves to a worktree goes on in a file of the same name."""
+        name = os.sep + os.path.basename(transcript)
+        family = self._chains.outlines.relatives.family(transcript, session)
+        pieces = [p for p in family if p.endswith(name) and p != transcript and may_read(p)]
+        outcomes: dict[str, str] = {}
+        if pieces:
+            for event, _ in read_rows(Scanner(self._plan, {"events": {}}, files=pieces, filter={})):
+                if event["type"] == "result":
+                    outcomes.setdefault(event["call_id"], event["outcome"])
+        return outcomes
+
+    def _outcome_in_another_piece(self, row: Row, place: Place) -> str:
         if place.harness != "claude-code" or not row["agent_id"] or not row["call_id"]:
             return "unknown"
-        name = os.sep + os.path.basename(place.transcript)
-        family = self._chains.outlines.relatives.family(place.transcript, row["session_id"])
-        pieces = [p for p in family if p.endswith(name) and p != place.transcript and may_read(p)]
-        if not pieces:
-            return "unknown"
-        events = read_rows(Scanner(self._plan, {"events": {}}, files=pieces, filter={}))
-        results = (e for e, _ in events if e["type"] == "result" and e["call_id"] == row["call_id"])
-        return next((str(result["outcome"]) for result in results), "unknown")
+        outcomes = self._other_pieces(place.transcript, row["session_id"])
+        return outcomes.get(row["call_id"], "unknown")
 
     def _finding(self, group: Group) -> tuple[Finding, int | None]:
         row, place, overlay = group.row, group.place, self._overlay

@@ -2,25 +2,17 @@
 
 import os
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
 from agentspoor._joins.grouping import read_heads
 from agentspoor._json import read_object
 from agentspoor._plan import Plan
 from agentspoor._scanner import Scanner
-from agentspoor._times import to_micros
-
-
-def _micros(time: Any) -> int | None:
-    try:
-        return to_micros(datetime.fromisoformat(time))
-    except (TypeError, ValueError):
-        return None
+from agentspoor._times import recorded_micros
 
 
 def _is_asked_about(run: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    started, ended = _micros(run.get("started_at")), _micros(run.get("finished_at"))
+    started, ended = (recorded_micros(run.get(name)) for name in ("started_at", "finished_at"))
     names = (str(run.get("run_id")), str(run.get("parent_addr")))
     return (
         any(name.startswith(wanted.get("session_id", "")) for name in names)
