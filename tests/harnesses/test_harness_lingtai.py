@@ -145,7 +145,8 @@ def test_a_session_resumed_after_its_run_ended_is_not_the_runs(tmp_path, at, lin
 def test_a_miss_is_inconclusive_without_a_runs_rollout(tmp_path):
     run, _ = backed_by_codex(tmp_path)
     assert agentspoor.grep_files("nowhere", tmp_path).account.complete
-    for place, options in ((tmp_path / "shop", {}), (tmp_path, {"session_id": "em-0c0c"})):
+    by_id = [(tmp_path, {"session_id": own}) for own in ("em-0c0c", AGENT)]
+    for place, options in [(tmp_path / "shop", {}), *by_id]:
         account = agentspoor.grep_files("touch b.txt", place, **options).account
         [problem] = account.errors
         assert (account.complete, problem.path, codex.ROOT in problem.reason) == (False, run, True)

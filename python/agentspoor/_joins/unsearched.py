@@ -11,11 +11,21 @@ from agentspoor._scanner import Scanner
 from agentspoor._times import recorded_micros
 
 
-def _is_asked_about(run: dict[str, Any], wanted: dict[str, Any]) -> bool:
+def _session(plan: Plan, state: str) -> str | None:
+    scanner = Scanner(plan, {"heads": {"everything": True}}, files=[state], filter={})
+    return next((head.identity["session_id"] for head in read_heads(scanner, plan)), None)
+
+
+def _is_asked_about(run: dict[str, Any], state: str, plan: Plan) -> bool:
+    wanted = plan.filter
+    prefix = wanted.get("session_id", "")
     started, ended = (recorded_micros(run.get(name)) for name in ("started_at", "finished_at"))
     names = (str(run.get("run_id")), str(run.get("parent_addr")))
     return (
-        any(name.startswith(wanted.get("session_id", "")) for name in names)
+        (
+            any(name.startswith(prefix) for name in names)
+            or (_session(plan, state) or "").startswith(prefix)
+        )
         and (ended is None or ended >= wanted.get("since", 0))
         and (started is None or started <= wanted.get("until", started))
     )
@@ -49,7 +59,9 @@ def unsearched_runs(plan: Plan, states: Iterable[str]) -> list[tuple[str, str]]:
             run = read_object(state)
         except (OSError, ValueError):
             continue
-        if isinstance(thread := run.get("codex_session_id"), str) and _is_asked_about(run, wanted):
+        if isinstance(thread := run.get("codex_session_id"), str) and _is_asked_about(
+            run, state, plan
+        ):
             threads[os.path.dirname(state)] = thread
     present = _codex_threads(plan, threads.values())
     problems = []
