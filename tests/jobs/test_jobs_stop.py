@@ -1,8 +1,9 @@
 import os
 import signal
-import subprocess
 import time
+from dataclasses import replace
 
+import psutil
 import pytest
 from jobs_machine import json_lines
 
@@ -248,18 +249,38 @@ def test_force_spares_a_pid_that_is_not_the_worker(machine, title, age, why):
     assert process.poll() is None
 
 
-def test_ps_agrees_with_the_native_reader(machine):
-    pid = machine.process().pid
-    native, portable = _process.inspect(pid), _process._from_ps(pid)
-    assert (portable.uid, portable.words[:2]) == (native.uid, ("claude", "bg-spare"))
-    assert portable.running()
+def test_a_process_is_known_by_its_owner_start_and_title(machine):
+    process = _process.inspect(machine.process().pid)
+    assert (process.uid, process.words[:3]) == (os.getuid(), ("claude", "bg-spare", "-c"))
+    assert process.started == pytest.approx(time.time(), abs=10)
+    assert process.running()
+    assert not replace(process, started=process.started - 60).running()
 
 
-def test_an_age_that_ps_wrapped_around_means_just_started(machine, monkeypatch):
-    pid = machine.process().pid
-    printed = subprocess.CompletedProcess([], 0, b"0 S 441077234-00:18:40 claude bg-spare")
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: printed)
-    assert _process._from_ps(pid).running()
+def test_a_zombie_has_ended(machine):
+    child = machine.process()
+    process = _process.inspect(child.pid)
+    child.kill()
+    deadline = time.monotonic() + 10
+    while psutil.Process(child.pid).status() != psutil.STATUS_ZOMBIE:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    assert not process.running()
+    child.wait()
+    assert not process.running()
+
+
+@pytest.mark.parametrize("pid", [-1, 0, 1, 2**31 - 1, 10**30])
+def test_a_pid_that_no_worker_can_have(pid):
+    assert _process.inspect(pid) is None
+
+
+def test_a_process_with_hidden_arguments_is_not_trusted(machine, monkeypatch):
+    def refuse(process):
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "cmdline", refuse)
+    assert _process.inspect(machine.process().pid).doubt(None) == "is not Claude Code"
 
 
 def test_a_claude_that_hangs_is_no_answer(machine, monkeypatch):

@@ -2,14 +2,12 @@
 
 import os
 import re
-import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
-# Start times come from different clocks, and `ps` gives whole seconds.
+# Seconds by which two start times may differ and still be the same. The system works a process's
+# out from the time of boot, which Linux gives to the second only.
 _SLACK = 3.0
 _CLAUDE = re.compile(r"(^|/)claude(-code)?(\.exe)?(/|$)")
 
@@ -47,32 +45,20 @@ def inspect(pid: int) -> Process | None:
     """The running process with this pid. A zombie has ended."""
     if pid <= 1 or sys.platform == "win32":
         return None
+    import psutil  # Late, because most commands look at no process.
+
     try:
-        return _from_proc(pid) if sys.platform == "linux" else _from_ps(pid)
-    except (OSError, ValueError, IndexError, subprocess.TimeoutExpired):
+        process = psutil.Process(pid)
+        if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            return None
+        uid, started = process.uids().effective, process.create_time()
+        try:
+            command = process.cmdline()
+        except psutil.AccessDenied:  # macOS hides the arguments of another user's process.
+            command = []
+    except (psutil.Error, OSError):
         return None
-
-
-def _from_proc(pid: int) -> Process | None:
-    folder = Path("/proc", str(pid))
-    # The name in parentheses can hold spaces and parentheses of its own.
-    fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
-    if fields[0] in (b"Z", b"X"):
-        return None
-    uptime = float(Path("/proc/uptime").read_text().split()[0])
-    age = uptime - int(fields[19]) / os.sysconf("SC_CLK_TCK")
-    program, *arguments = os.fsdecode((folder / "cmdline").read_bytes()).split("\0")
-    # Claude Code rewrites its title, which folds the subcommand into the first argument.
+    program, *arguments = command or [""]
+    # Claude Code renames its process, so that the first argument reads "claude bg-spare".
     title = [program] if program.startswith("/") else program.split()
-    return Process(pid, folder.stat().st_uid, time.time() - age, (*title, *arguments))
-
-
-def _from_ps(pid: int) -> Process | None:
-    command = ["ps", "-ww", "-o", "uid=,stat=,etime=,args=", "-p", str(pid)]
-    line = subprocess.run(command, capture_output=True, timeout=5).stdout
-    uid, state, elapsed, *words = os.fsdecode(line).split()
-    parts = reversed(re.split("[-:]", elapsed))
-    age = sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
-    # For a process that has only just started, procps can wrap a negative age around.
-    age = 0 if age > time.time() else age
-    return None if state[0] == "Z" else Process(pid, int(uid), time.time() - age, tuple(words))
+    return Process(pid, uid, started, (*title, *arguments))
