@@ -99,12 +99,14 @@ def test_any_value_in_any_field_gives_a_report(tmp_path, junk, run):
     assert json.loads(run("runs", "check", folder, "--events", "--json").stdout)["event_count"] == 1
 
 
-def test_a_log_saved_as_utf16_reads_the_same(tmp_path):
-    folder = make_run(tmp_path, events=[event("cli_output", text="naïve")])
-    before = runs.check(folder, events=True).events
-    log = folder / "logs/events.jsonl"
-    log.write_bytes(log.read_text().replace("\n", "\r\n").encode("utf-16"))
-    assert runs.check(folder, events=True).events == before
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_gives_the_encoding(tmp_path, encoding):
+    folder, said = make_run(tmp_path), event("cli_output", text="naïve")
+    line = json.dumps(said, ensure_ascii=False)
+    (folder / "logs/events.jsonl").write_bytes(f"\ufeff{line}\r\n".encode(encoding))
+    (folder / "result.txt").write_bytes("\ufeffnaïve".encode(encoding))
+    report = runs.check(folder, events=True)
+    assert (report.events, report.result, report.errors) == ((said,), "naïve", ())
 
 
 def test_the_two_token_counts_stay_apart(tmp_path):

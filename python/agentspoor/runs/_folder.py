@@ -1,6 +1,5 @@
 """Reading the files of one folder without leaving it, noting each that is damaged."""
 
-import codecs
 import io
 import os
 import stat
@@ -100,14 +99,11 @@ class Folder:
             self.note(name, f"{bad:,} lines are damaged in all")
 
     def _open(self, name: str) -> io.TextIOWrapper:
-        if (packed := self.stored_as(name) or name) != name:
-            self.sizes[packed] = self.stat(packed).st_size
-            data = io.BytesIO(_core.read_small(os.path.realpath(self.path / packed)))
-            return io.TextIOWrapper(data, "utf-8", "replace", newline="\n")
-        self.sizes[name] = self.stat(name).st_size
-        raw = (self.path / name).open("rb")
-        wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        return io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "replace", newline="\n")
+        stored = self.stored_as(name) or name
+        self.sizes[stored] = self.stat(stored).st_size
+        # The core decompresses the file, and turns it into UTF-8 as its byte order mark says.
+        data = io.BytesIO(_core.read_small(os.path.realpath(self.path / stored)))
+        return io.TextIOWrapper(data, "utf-8", "replace", newline="\n")
 
 
 def _parse(line: str) -> dict[str, Any] | None:
