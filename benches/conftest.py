@@ -60,6 +60,12 @@ def store(request, tmp_path_factory):
         shutil.rmtree(path)
 
 
+@pytest.fixture
+def leak(tmp_path):
+    """A small transcript with one credential, since a generated store has none."""
+    return corpus.write_leak(tmp_path / "leak")
+
+
 @pytest.fixture(scope="session")
 def ripgrep():
     """`ripgrep(path, *arguments)` lists the transcripts that match."""

@@ -186,6 +186,18 @@ def write_one_file(path, mb, last_command):
         file.write("".join(end.lines).encode())
 
 
+def write_leak(folder):
+    """One short session that uses a made-up token. Returns its file."""
+    writer = Writer(2, 1)
+    session = str(uuid.UUID(writer.hex(32)))
+    token = "ghp_" + "Vb7Kq2Xm9Rw4Td6Ln1Yc8Hs3Jf5Gz0PaEuNo"
+    transcript = Transcript(writer, session, datetime(2026, 1, 1, tzinfo=UTC))
+    transcript.prompt("Publish the release.")
+    transcript.call("Bash", _json({"command": f"GH_TOKEN={token} gh release create"}), '"done"')
+    transcript.save(path := folder / f"{session}.jsonl")
+    return path
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("out", type=Path)

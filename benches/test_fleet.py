@@ -27,9 +27,10 @@ def cluster(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["who", "grep_files", "sessions", "secrets"])
-def test_shared_storage(compare, cluster, store, name):
+def test_shared_storage(compare, cluster, store, leak, name):
     words = [store.planted["text"]] if name in ("who", "grep_files") else []
-    search = partial(getattr(agentspoor, name), *words, store.path)
+    paths = [store.path, leak.parent] if name == "secrets" else store.path
+    search = partial(getattr(agentspoor, name), *words, paths)
     found = compare(
         f"{name}, shared",
         lambda: list(search(client=cluster.client, shared=True)),
@@ -37,8 +38,7 @@ def test_shared_storage(compare, cluster, store, name):
         target=TARGET if store.size > TYPICAL_BYTES else None,
         rounds=3 if name == "secrets" else None,
     )
-    assert found == list(search())
-    assert found or name == "secrets"
+    assert found and found == list(search())
 
 
 def test_one_hosts_own_store(compare, cluster, store):

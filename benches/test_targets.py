@@ -145,14 +145,14 @@ def test_blame(compare, store):
     assert (changes, account.files, account.complete) == ([], len(store.transcripts), True)
 
 
-def test_secrets(compare, store):
+def test_secrets(compare, store, leak):
     def secrets():
-        results = agentspoor.secrets(store.path)
-        list(results)
-        return results.account
+        results = agentspoor.secrets([store.path, leak])
+        return list(results), results.account
 
-    account = compare("secrets", secrets, target=None if store.many_small else 10, rounds=3)
-    assert (account.bytes, account.complete) == (store.size, True)
+    found, account = compare("secrets", secrets, target=None if store.many_small else 10, rounds=3)
+    assert leak in [secret.first.path for secret in found]
+    assert (account.bytes, account.complete) == (store.size + leak.stat().st_size, True)
 
 
 def test_whole_process(compare, store):

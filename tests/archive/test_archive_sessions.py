@@ -77,11 +77,13 @@ def test_only_gaps_in_the_session_are_named(parts, out):
 @pytest.mark.parametrize("name", ["home", "lingtai"])
 def test_a_recorded_transcript_gives_what_its_id_does(shared, tmp_path, name):
     home = shared / "recorded" / name
-    for number, session in enumerate({s.harness: s for s in agentspoor.sessions(home)}.values()):
+    by_harness = {session.harness: session for session in agentspoor.sessions(home)}
+    assert by_harness
+    for number, session in enumerate(by_harness.values()):
         by_id, by_file = tmp_path / f"id{number}", tmp_path / f"file{number}"
         archive(home, out=by_id, session_id=session.session_id)
         archive(session.path, out=by_file)
-        assert sources(by_file) == sources(by_id)
+        assert sources(by_file) == sources(by_id) != set()
 
 
 @pytest.mark.parametrize(

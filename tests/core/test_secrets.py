@@ -118,6 +118,7 @@ def test_a_neighbour_can_name_a_value(store, given):
 def test_a_password_is_masked_whole_even_if_part_has_a_shape(store):
     main = store.session("Go.")
     main.tool("mcp__db__login", password=f"{TOKEN}:{PASSWORD}")
+    assert PASSWORD in repr(list(agentspoor.events(main.path, reveal=True)))
     assert PASSWORD not in repr(list(agentspoor.events(main.path)))
 
 

@@ -79,7 +79,8 @@ def test_shared_storage_with_every_harness(cluster, shared, name):
     words = {"who": ["echo"], "blame": ["README.md"]}.get(name, [])
     search = partial(getattr(agentspoor, name), *words, shared)
     local, fleet = search(), search(client=cluster.client, shared=True)
-    assert list(fleet) == list(local)
+    expected = list(local)
+    assert expected and list(fleet) == expected
     assert local.account.files and fleet.account == local.account
 
 
@@ -89,13 +90,14 @@ def test_grep_files_says_which_host_has_each_file(cluster, homes, storage):
     assert files.hosts == (ASH,) * SESSIONS + (BIRCH,) * SESSIONS
     files = agentspoor.grep_files("--release", storage, client=cluster.client, shared=True)
     local = agentspoor.grep_files("--release", storage)
-    assert (files, files.hosts, files.account) == (local, local.hosts, local.account)
+    assert local and (files, files.hosts, files.account) == (local, local.hosts, local.account)
 
 
 def test_a_folder_that_two_hosts_of_a_machine_see_is_searched_once(cluster, homes, storage):
     fleet = agentspoor.who("--release", homes=storage, client=cluster.client)
     local = agentspoor.who("--release", list(homes.values()), homes=storage)
-    assert [replace(finding, host=None) for finding in fleet] == list(local)
+    expected = list(local)
+    assert expected and [replace(finding, host=None) for finding in fleet] == expected
     assert fleet.account.files == local.account.files
 
 
