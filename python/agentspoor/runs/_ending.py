@@ -6,7 +6,7 @@ from typing import Any
 
 from agentspoor._times import rfc3339
 from agentspoor.runs._folder import EVENTS, STATE, Folder
-from agentspoor.runs._records import Cause, Evidence, Termination
+from agentspoor.runs._records import Cause, Evidence, Failure, Termination
 from agentspoor.runs._values import mapping, moment, seconds, text
 
 LIVE = ("running", "active")
@@ -19,7 +19,8 @@ ENDINGS = {
 }
 _COMPLETION = "daemon_completion.json"
 _GAVE_UP = ("failed", "incomplete")
-# Anchored, because the rest of a message is the CLI's or the agent's own text.
+# These match only at the start of an error message, which LingTai writes. The rest quotes the CLI
+# or the agent, and could say anything.
 _EXIT = re.compile(r"[\w .-]{0,40}exited with code (-?\d{1,10})\b")
 _CONTRACT = re.compile(r"daemon completion MCP contract[^:]*: (?:finish status was '(\w+)')?")
 
@@ -32,7 +33,11 @@ class Ending:
         self._state = state
         self._evidence: list[Evidence] = []
         self._marks: dict[str, tuple[int, dict[str, Any]]] | None = None
-        self.error = mapping(state.get("error")) or {"message": text(state.get("error"))}
+        error = state.get("error")
+        self.error = Failure(
+            type=text(mapping(error).get("type")),
+            message=text(mapping(error).get("message", error)),
+        )
         self.logged: dict[str, Any] = {}
         self.state = text(state.get("state")) or "unknown"
         if self.state != "unknown":
@@ -42,7 +47,10 @@ class Ending:
             self.state = ENDINGS[self.logged["event"]]
             self._cite(EVENTS, f"the log ends the run with {self.logged['event']}", line)
             if self.state == "failed":
-                self.error = {**self.logged, "type": self.logged.get("exception")}
+                self.error = Failure(
+                    type=text(self.logged.get("exception")),
+                    message=text(self.logged.get("message")),
+                )
 
     def termination(self) -> Termination | None:
         if self.state in LIVE:
@@ -74,7 +82,8 @@ class Ending:
 
     def _done(self) -> tuple[Cause, str]:
         verdict = self._verdict()
-        # A rebuild says `done` for any run with a result.txt, which failures have too.
+        # When LingTai rebuilds a state file (and marks it with `migration`), it writes `done` for
+        # any run that has a result.txt. Failed runs have one too, so that needs confirming.
         if "migration" in self._state and verdict != "done" and not self._first("daemon_done"):
             if verdict in _GAVE_UP:
                 return "reported-failure", f"The agent itself finished with the status {verdict}."
@@ -82,7 +91,7 @@ class Ending:
         return "completed", "It finished its task."
 
     def _failed(self) -> tuple[Cause, str]:
-        kind, message = text(self.error.get("type")), text(self.error.get("message")) or ""
+        kind, message = self.error.type, self.error.message or ""
         if kind == "DaemonOrphaned":
             self._cite_error("the error is DaemonOrphaned")
             return "orphaned", "Its owner had died. The finish time is when that was noticed."
@@ -100,7 +109,7 @@ class Ending:
         contract = _CONTRACT.match(message)
         if refusal := self._first("daemon_completion_contract_failed"):
             line, event = refusal
-            # A follow-up can overwrite the verdict file; this is what LingTai saw at the end.
+            # Prefer the logged verdict: a later follow-up task can overwrite the verdict file.
             verdict = text(event.get("status")) or verdict
             self._cite(EVENTS, f"LingTai refused success; verdict: {verdict or 'none'}", line)
         elif contract:

@@ -6,7 +6,7 @@ from agentspoor._archive import reading
 from agentspoor.runs._ending import Ending
 from agentspoor.runs._find import handle_of
 from agentspoor.runs._folder import STATE, Folder
-from agentspoor.runs._records import Failure, Run, Usage
+from agentspoor.runs._records import Run, Usage
 from agentspoor.runs._values import integer, mapping, moment, seconds, text
 
 _DATA_VERSION = 1
@@ -18,7 +18,7 @@ def summarise(folder: Folder, state: dict[str, Any]) -> Run:
         folder.note(STATE, f"data_version {version} is newer than this release knows")
     ending = Ending(folder, state)
     termination = ending.termination()
-    error = Failure(type=text(ending.error.get("type")), message=text(ending.error.get("message")))
+    error = ending.error
     backend = text(state.get("backend"))
     archive = reading.enclosing(folder.path)
     return Run(
