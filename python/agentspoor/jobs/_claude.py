@@ -73,8 +73,8 @@ def _text(file: IO[bytes]) -> str:
 
 
 def _environment(store: Store) -> dict[str, str]:
-    # Once the variable is set, claude looks for .claude.json, which says what folders are
-    # trusted, inside the config folder. The default layout keeps it beside the folder.
+    # .claude.json lists the folders that the user trusts. By default it lies beside the config
+    # folder, but with CLAUDE_CONFIG_DIR set, claude looks inside the folder and would miss it.
     home = Path.home()
     default_layout = (
         store.root == home / ".claude"

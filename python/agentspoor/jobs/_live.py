@@ -61,7 +61,8 @@ def _pid(entry: dict[str, Any]) -> int | None:
 
 def _job(entry: dict[str, Any]) -> Job | None:
     pid, session_id = _pid(entry), text_of(entry.get("sessionId"))
-    # An interactive session has no id of its own. A job's is the start of its session's.
+    # An interactive session has no job id, so it gets one as a job does: the first eight characters
+    # of its session id.
     job_id = entry.get("id") or entry.get("jobId") or (session_id or "")[:8] or f"pid-{pid}"
     if not is_id(job_id):
         return None

@@ -78,7 +78,7 @@ class Remover:
     def plan_finished(self, older_than: When | None) -> list[Removal]:
         cutoff = None if older_than is None else parse_when(older_than, "--older-than")
         self._only_finished = True
-        # state.json can be stale.
+        # state.json can be stale, so also keep each job that `claude agents` calls unfinished.
         unfinished = {job.id for job in self._survey.live if job.state not in (*FINISHED, None)}
         chosen = []
         for job in probed(self._survey.jobs, self._daemon):
@@ -117,7 +117,7 @@ class Remover:
 
     def remove(self, item: Removal) -> Removal:
         try:
-            # The user may have taken a while to answer.
+            # The job may have been resumed while the user was being asked to confirm.
             folder = self._store.jobs / item.id
             if self._only_finished and read_job(folder).state != item.state:
                 raise JobError("its state has changed since it was listed")

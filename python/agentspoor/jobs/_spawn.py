@@ -41,7 +41,8 @@ def spawn(
             args += [option, value]
     for path in [add_dirs] if isinstance(add_dirs, str | os.PathLike) else add_dirs:
         args += ["--add-dir", str(existing_folder(path, "--add-dir"))]
-    # `--` ends the options and --add-dir's list. Subcommands are matched even after it.
+    # `--` keeps the prompt from being read as an option or as one more --add-dir. claude would
+    # still run a prompt such as "update" as a subcommand, which a trailing space prevents.
     args += ["--", f"{prompt} " if _SUBCOMMAND.fullmatch(prompt) else prompt]
     if any("\0" in arg for arg in args):
         raise UsageError("a prompt or option cannot hold a NUL character")

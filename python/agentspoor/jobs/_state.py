@@ -68,7 +68,8 @@ def session_ids(job: Job) -> list[str]:
         fields = _fields(job.path) if job.path else {}
     except (OSError, ValueError):
         fields = {}
-    # Only the name is used: the path goes stale in a copied store, and could lead anywhere.
+    # linkScanPath is the path of a transcript, whose name is a session id. The path itself is never
+    # opened: it goes stale in a copied store, and could lead anywhere.
     scanned = PureWindowsPath(text_of(fields.get("linkScanPath")) or "").stem
     named = [job.session_id, text_of(fields.get("resumeSessionId")), scanned]
     return list(dict.fromkeys(name for name in named if name and is_id(name)))

@@ -46,7 +46,8 @@ def stop(
         if not re.fullmatch("[0-9a-f]{8}", job_id):
             raise
         try:
-            daemon.has(job_id)  # With no daemon there is nothing for `claude stop` to find.
+            # This raises if there is no daemon, before `halt` would try `claude stop` in vain.
+            daemon.has(job_id)
             return masked(halt(survey, daemon, job_id, timeout, name), reveal=False)
         except JobError as error:
             if error.reason in ("not-running", "no-daemon"):

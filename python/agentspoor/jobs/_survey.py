@@ -69,7 +69,8 @@ class Survey:
         shown = _core.mask(repr(handle))
         if not is_id(handle):
             raise UsageError(f"{shown} is not a job id; `agentspoor jobs list --all` shows them")
-        # Jobs come before sessions, so a job that was resumed in a terminal keeps its id.
+        # A job that was resumed in a terminal shares its id with that interactive session. The job
+        # wins, since it comes first in the list.
         if exact := next((job for job in self.jobs if job.id == handle), None):
             return exact
         fits = [

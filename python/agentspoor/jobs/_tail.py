@@ -92,8 +92,9 @@ def _by_intent(job: Job, survey: Survey, *, titled: bool) -> Path | None:
     if not start or not survey.store.projects.is_dir():
         return None
     taken = {other.session_id for other in survey.jobs if other.path and other is not job}
-    # Titles show that a conversation exists. Without them the job may just be young, and an
-    # earlier session with the same prompt is not its own.
+    # If the job's own transcript has a title, its conversation exists somewhere, and a match of any
+    # age may be it. Otherwise the job may have said nothing yet, so a match from before it started
+    # is another session with the same prompt.
     earliest = _NEVER if titled or not job.started else job.started
     with agentspoor.grep(start, survey.store.projects, role="asked") as hits:
         found = [

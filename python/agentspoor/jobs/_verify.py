@@ -16,7 +16,8 @@ from agentspoor.jobs._store import Store
 Via = Literal["socket", "claude", "signal"]
 
 _POLL = 0.05
-# How long a job must stay down: briefly if the daemon has settled it, longer if not.
+# Seconds for which a job must stay down to count as stopped. The wait is short once daemon.log
+# says that the job "settled" (ended for good); until then the daemon may respawn it.
 _QUIET_SETTLED, _QUIET_UNSETTLED = 0.3, 2.0
 
 
@@ -43,7 +44,7 @@ class Watch:
                 complete = seen.settled and seen.state in (*FINISHED, None)
                 quiet = _QUIET_SETTLED if complete else _QUIET_UNSETTLED
                 if now - down_since >= min(quiet, timeout):
-                    # The daemon can write these while the slower checks run.
+                    # Read the log and the state again: the daemon may have just written them.
                     return replace(seen, settled=self._logged("settled"), state=self._state())
             elif now >= deadline:
                 raise self._gave_up(seen, timeout)
@@ -70,7 +71,8 @@ class Watch:
                 return True
             # A daemon that was started on demand exits after its last job.
             return False if error.reason == "no-daemon" else None
-        # A job that is held but has not ended is waiting for its next worker.
+        # A job that the daemon still lists, with no worker and no recorded end, is about to be
+        # respawned, so it counts as alive.
         return alive or (present and not self._logged("settled") and self._state() not in FINISHED)
 
     def _reported_pid(self) -> int | None:

@@ -14,7 +14,7 @@ from agentspoor.runs._folder import EVENTS, STATE, Folder
 from agentspoor.runs._values import text
 
 _LEGACY = re.compile(r"(.+)-\d{8}-\d{6}-[0-9a-f]{6}")
-# Large, and never the home of an agent. Naming one as a PATH still walks it.
+# Folders that the walk skips, unless one is given as a PATH. They are large and hold no agents.
 _PRUNED = frozenset({".git", "node_modules", "__pycache__"})
 
 
@@ -90,7 +90,7 @@ class Walk:
             if not entry.is_symlink():
                 self._queue.appendleft(folder / name)
             elif entry.stat().st_uid == entry.stat(follow_symlinks=False).st_uid:
-                # Links wait until last, so that a run is reported under its own path.
+                # Links are followed last, so that a run is found by its real path first.
                 self._queue.append(folder / name)
             else:
                 self._note(folder / name, "a link to another user's folder; not followed")

@@ -13,7 +13,8 @@ _DETAILED = ("daemon_tool_call", "daemon_tool_result")
 _PREVIEWS = ("tool_call", "tool_result")
 _STAGES = tuple(f"{name}_" for name in _DETAILED)
 _NOTABLE = ("denied", "failed", "spilled")
-# Already in the line, the same in every line, or a repeat of another field.
+# Fields left out of an event's details: the start of its line shows them, every event has the
+# same value, or they repeat another field.
 _IMPLIED = frozenset({"event", "ts", "em_id", "run_id", "tool_trace_id", "source", "raw"})
 _CALL_FIELDS = {
     "daemon_tool_call": ("tool_name", "tool_args"),

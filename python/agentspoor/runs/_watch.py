@@ -20,7 +20,7 @@ def watch_run(path: Path, seconds: float) -> Watch:
         return Watch(status="ended", seconds=0, moved=())
     time.sleep(seconds)
     after, over = _snapshot(path)
-    # A file that could not be read either time shows nothing, least of all progress.
+    # Only values in both snapshots count: a file that was unreadable once is no sign of progress.
     moved = tuple(
         Movement(field=name, before=value, after=after[name])
         for name, value in before.items()
@@ -64,6 +64,7 @@ def supervisor_alive(state: dict[str, Any]) -> bool | None:
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
     except OSError:
         return None
-    # After the program's name come its state and, 19 fields on, its start time.
+    # In /proc/PID/stat the program's name is followed by its state (fields[0]) and its start time
+    # in clock ticks (fields[19]). LingTai records those ticks with the boot id to name a process.
     same = fields[19:] and state.get("supervisor_start_identity") == f"linux:{boot}:{fields[19]}"
     return True if same and fields[0] != "Z" else None
