@@ -1,4 +1,4 @@
-"""How fast the pages are in Chromium. docs/browser.md has the figures.
+"""How fast the pages are in Chromium. docs/performance.md has the figures.
 
 There is no peer to take a ratio to, so the times are reported and never judged.
 """

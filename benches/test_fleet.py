@@ -1,4 +1,4 @@
-"""What a cluster adds to a local search on the same cores. docs/fleet.md has the figures."""
+"""What a cluster adds to a local search on the same cores. docs/performance.md has the figures."""
 
 import os
 import subprocess

@@ -4,11 +4,12 @@ import io
 
 import agentspoor
 import corpus
-from agentspoor._files import prepare, search_job
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.questions import search_job, text_question
+from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.findings import Attribution, collect
 from agentspoor._report.findings import who_lines
-from agentspoor._scanner import Scanner
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 
 def test_walk(compare, store, ripgrep):
@@ -31,7 +32,7 @@ def test_identity(compare, store):
 
 
 def test_join(compare, store):
-    plan, question = prepare(corpus.DELEGATION, store.path, {})
+    plan, question = Plan(store.path, {}), text_question(corpus.DELEGATION)
     chunks = list(Scanner(plan, search_job(question, "findings")))
     findings = compare(
         "stage: join (two hits for each agent)",

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import agentspoor
+from claude_store import Store
 from scratch import scratch_home  # noqa: F401
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -28,3 +30,20 @@ def run():
         return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
     return run
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "home")
+
+
+@pytest.fixture
+def did(store):
+    """The one finding with the role "did"."""
+
+    def did(text, paths=None, **options):
+        found = list(agentspoor.who(text, paths or store.home, **options))
+        (only,) = [finding for finding in found if finding.role == "did"]
+        return only
+
+    return did

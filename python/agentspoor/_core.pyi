@@ -1,43 +1,97 @@
-"""The Rust core. Requests are the JSON forms of the types in rust/core/src/scan.rs."""
+"""The Rust core. Only `agentspoor._engine` imports it; rust/core/src/wire.rs has the types."""
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, final
+from typing import final
+
+from agentspoor._engine.requests import Filter, Masking, Request
+from agentspoor._engine.rows import About, Description, HomeRoots, ScanAccount
 
 _Path = str | os.PathLike[str]
 
 __version__: str
-HARNESSES: list[str]
+HARNESSES: list[Description]
+# Stands for the harness of a file that none claims.
+UNRECOGNISED: Description
+# The environment variables that move a harness's files.
+VARIABLES: list[str]
+
+class Refused(ValueError):
+    """A request that cannot run. `pattern` is the index of the pattern at fault, if one is."""
+
+    pattern: int | None
+
+@final
+class Chunk:
+    @property
+    def path(self) -> str: ...
+    @property
+    def transcript(self) -> str | None: ...
+    @property
+    def parents(self) -> list[str]: ...
+    @property
+    def json(self) -> bytes: ...
 
 @final
 class Scan:
-    """Raises ValueError(pattern index or None, reason) for a request that cannot run."""
-
-    def __new__(cls, request: str, roots: Sequence[_Path], indexes: Sequence[_Path]) -> Scan: ...
-    def poll(self) -> list[tuple[str, list[str], bytes]] | None:
-        """Chunks of (path, related paths, JSON); empty after a short wait; None at the end."""
-    def progress(self) -> tuple[int, int]: ...
-    def finish(self) -> dict[str, Any] | None:
+    def __new__(
+        cls, request: Request, roots: Sequence[_Path], indexes: Sequence[_Path]
+    ) -> Scan: ...
+    def poll(self) -> list[Chunk] | None:
+        """What came within a short wait, or None at the end."""
+    def progress(self) -> tuple[int, int]:
+        """The files and bytes read so far."""
+    def finish(self) -> ScanAccount | None:
         """Stop the scan and give its account, the first time only."""
 
 @final
 class Masker:
-    def __new__(cls, masking: str) -> Masker: ...
+    def __new__(cls, masking: Masking) -> Masker: ...
     def mask(self, text: str) -> str: ...
 
 @final
+class SessionFilter:
+    def __new__(cls, filter: Filter) -> SessionFilter: ...
+    def admits(
+        self,
+        *,
+        ids: Sequence[str],
+        cwd: str | None,
+        started: int | None,
+        ended: int | None,
+        has_subagent: bool,
+    ) -> bool:
+        """Whether any part of a session passes the filters. What is not known passes."""
+
+@final
 class Relatives:
-    def family(self, path: _Path, session: str | None) -> list[str]: ...
-    def originals(self, path: _Path) -> list[str]: ...
+    def family(self, path: _Path, session: str | None) -> list[str]:
+        """Every transcript of the same session."""
+    def originals(self, path: _Path) -> list[str]:
+        """The files that this one may have copied history from."""
+
+@final
+class Decoded:
+    """A file of any size, decompressed and as UTF-8."""
+
+    def __new__(cls, path: _Path) -> Decoded: ...
+    def read(self, count: int) -> bytes: ...
 
 def mask(text: str) -> str: ...
 def read_small(path: _Path) -> bytes: ...
-def home_roots(
-    path: _Path, variables: Mapping[str, str]
-) -> tuple[list[str], list[str], list[tuple[str, str]]]:
-    """The roots that exist, those that do not, and those that cannot be read, with why."""
+def about(path: _Path) -> About:
+    """What a file is, judged by its place alone."""
 
-def lingtai_folders(path: _Path) -> list[str]: ...
+def companions(harness: str, path: _Path) -> list[str]:
+    """The files and folders that may go with a transcript or a session's metadata."""
+
+def home_roots(
+    path: _Path, variables: Mapping[str, str], harness: str | None = None
+) -> HomeRoots: ...
+def roots_behind(path: _Path) -> list[str]:
+    """What else to walk for a PATH that only points to sessions."""
+
+def recorded_ids(prefix: str, roots: Sequence[_Path]) -> list[str] | None:
+    """What records call the sessions that an app's own id fits; None for any other id."""
+
 def is_home(path: _Path) -> bool: ...
-def is_within(path: str, folder: str) -> bool: ...
-def to_json(value: object) -> str: ...

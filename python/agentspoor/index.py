@@ -4,22 +4,20 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from agentspoor import _index_place as _place
-from agentspoor._errors import AgentspoorError
-from agentspoor._json import loads
-from agentspoor._options import Options, PathLike, Paths
-from agentspoor._plan import Plan
-from agentspoor._record import Record
-from agentspoor._roots import as_list
-from agentspoor._scanner import Scanner
+from agentspoor._engine import indexes as _place
+from agentspoor._engine.chunks import read_index_summary
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.scanner import Scanner
+from agentspoor._model.errors import AgentspoorError
+from agentspoor._model.options import Options, PathLike, Paths, as_list
+from agentspoor._model.record import Record, record
 
 __all__ = ["Status", "build", "drop", "status"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Status(Record):
     """One root's index. Of `files` that could be indexed, `indexed_files` are up to date."""
 
@@ -44,8 +42,8 @@ def _folder(root: str) -> Path:
 def _run(plan: Plan, root: str, *, dry_run: bool) -> Status:
     folder = _folder(root)
     plan.roots.paths = [root]
-    scanner = Scanner(plan, {"index": {"dry_run": dry_run}}, indexes=[str(folder)])
-    (summary,) = [loads(data) for _, _, data in scanner]
+    scanner = Scanner(plan, {"name": "index", "dry_run": dry_run}, indexes=[str(folder)])
+    summary = read_index_summary(scanner)
     if summary["error"]:
         raise AgentspoorError(f"cannot write the index in {folder}: {summary['error']}")
     return Status(

@@ -4,7 +4,7 @@ import json
 import shutil
 from datetime import UTC, datetime, timedelta
 
-from agentspoor._roots import DEMO
+from agentspoor._engine.roots import DEMO
 
 # In two parts, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "Qw7Er2Ty9Ui4Op1As6Df3Gh8Jk5Lz0XcVb2N"

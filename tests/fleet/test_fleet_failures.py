@@ -17,7 +17,7 @@ CEDAR = f"{socket.gethostname()}/cedar"
 # to get there is held, since a folder can be made only once.
 STALL = """
 import os, time
-from agentspoor._scanner import Scanner
+from agentspoor._engine.scanner import Scanner
 
 plain = Scanner.__iter__
 
@@ -39,7 +39,7 @@ def held(scanner):
 Scanner.__iter__ = held
 """
 FAIL = f"""
-from agentspoor._scanner import Scanner
+from agentspoor._engine.scanner import Scanner
 
 def fail(scanner):
     raise RuntimeError({PASSPHRASE[:6]!r} + {PASSPHRASE[6:]!r})

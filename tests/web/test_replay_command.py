@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import stat
 
 import pytest
@@ -116,5 +118,7 @@ def test_input_is_flattened_without_loss():
     ],
 )
 def test_a_call_in_one_line(root, tool, given, line):
-    (call,) = agentspoor.events(Transcript(root).call("call_1", tool, given).write())
-    assert calls.summary(call, calls.fields(call.input)) == line
+    path = Transcript(root).call("call_1", tool, given).write()
+    page = agentspoor.replay(path, out=root / "page.html").read_text()
+    (call,) = json.loads(re.search(r'class="items">(.*?)</script>', page)[1])
+    assert call["summary"] == line

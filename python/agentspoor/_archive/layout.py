@@ -32,6 +32,11 @@ def unversioned(path: str) -> str:
     return re.sub(r"\.v[0-9]+$", "", path)
 
 
+def is_superseded(path: str) -> bool:
+    """Whether this is an earlier version that an archive kept."""
+    return ".v" in path[-8:] and path.rpartition(".v")[2].isdigit()
+
+
 def _escape(name: str) -> str:
     """A search skips names that start with agentspoor-, which must not hide evidence."""
     return f"_{name}" if name.lstrip("_").startswith("agentspoor-") else name

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agentspoor._archive import disk
 from agentspoor._archive.layout import LOCK
-from agentspoor._errors import AgentspoorError
+from agentspoor._model.errors import AgentspoorError
 
 _PATIENCE_S = 60.0
 

@@ -14,11 +14,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict
 
-from agentspoor import _json
 from agentspoor._archive import disk
 from agentspoor._archive.layout import BOOKKEEPING, JOURNAL, MANIFEST, STAGING
-from agentspoor._errors import AgentspoorError
-from agentspoor._times import rfc3339
+from agentspoor._model.errors import AgentspoorError
+from agentspoor._model.json import loads
+from agentspoor._model.times import rfc3339
 
 _FORMAT = "agentspoor-archive"
 _VERSION = 1
@@ -79,7 +79,7 @@ class Manifest:
         path = root / MANIFEST
         try:
             data = disk.read(path)
-            header = _json.loads(data)
+            header = loads(data)
             if not isinstance(header, dict) or header.get("format") != _FORMAT:
                 raise ValueError(f'"format" is not "{_FORMAT}"')
             version = header.get("version")
@@ -108,7 +108,7 @@ class Manifest:
             return
         self.interrupted = True
         # A line without its newline was never acted on.
-        for step in map(_json.loads, data.split(b"\n")[:-1]):
+        for step in map(loads, data.split(b"\n")[:-1]):
             if not isinstance(step, dict) or not isinstance(step.get("removed"), list):
                 raise ValueError("a line is not a journal entry")
             self.arriving |= _entries(step.get("files"))

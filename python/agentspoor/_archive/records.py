@@ -1,13 +1,12 @@
 """What `archive` and `verify` return."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from agentspoor._account import Problem
-from agentspoor._record import Record
+from agentspoor._model.account import Problem
+from agentspoor._model.record import Record, record
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class ArchiveResult(Record):
     """What one run of `archive` did, in files. `files` and `bytes` count the whole archive."""
 
@@ -25,7 +24,7 @@ class ArchiveResult(Record):
     errors: tuple[Problem, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Verification(Record):
     """How an archive differs from its manifest. `errors` holds what could not be checked."""
 

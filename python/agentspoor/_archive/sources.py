@@ -3,19 +3,28 @@
 import os
 import re
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from agentspoor._account import Account, Problem
 from agentspoor._archive import reading
 from agentspoor._archive.layout import BOOKKEEPING, WAL, place_of
 from agentspoor._archive.manifest import Entry, Manifest, ManifestError
-from agentspoor._errors import UsageError
-from agentspoor._inventory import Entry as Found
+from agentspoor._model.account import Problem
+from agentspoor._model.errors import UsageError
 
 _HOST = re.compile(r"[A-Za-z0-9_]([A-Za-z0-9_.@-]{0,251}[A-Za-z0-9_])?")
+
+
+class Evidence(NamedTuple):
+    """A file that an archive should keep."""
+
+    path: Path
+    harness: str | None
+    session_id: str | None
+    is_database: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,17 +51,7 @@ def host_name(given: str | None) -> str:
     return given
 
 
-def undecodable(account: Account) -> Iterator[Found]:
-    """The files that the inventory opened and could make nothing of. A refused link is not one."""
-    for error in account.errors:
-        path = error.path
-        plain = os.path.isfile(path) and not os.path.islink(path)
-        if plain and not error.searched and path.name not in BOOKKEEPING:
-            kind = "database" if path.suffix in (".db", ".vscdb") else "transcript"
-            yield Found(path, None, kind, None)
-
-
-def choose(found: Iterable[Found], root: Path, host: str) -> tuple[list[Source], list[Problem]]:
+def choose(found: Iterable[Evidence], root: Path, host: str) -> tuple[list[Source], list[Problem]]:
     """The sources among the inventory's files, leaving out the archive's own."""
     real_root = os.path.realpath(root)
     problems: list[Problem] = []
@@ -71,7 +70,7 @@ def choose(found: Iterable[Found], root: Path, host: str) -> tuple[list[Source],
 
     enclosing = cache(reading.enclosing)
 
-    def source_of(path: Path, item: Found) -> Source:
+    def source_of(path: Path, item: Evidence) -> Source:
         source = Source(path, place_of(host, path), host, item.harness, item.session_id)
         # A copy of a copy keeps the host and the path that it first came from.
         if (archive := enclosing(path.parent)) and (manifest := load(archive)):
@@ -86,7 +85,7 @@ def choose(found: Iterable[Found], root: Path, host: str) -> tuple[list[Source],
         if in_root(path.parent):
             continue
         sources[path] = source_of(path, item)
-        if item.kind == "database" and not path.name.endswith(WAL):
+        if item.is_database and not path.name.endswith(WAL):
             wal = replace(source_of(Path(f"{path}{WAL}"), item), place=sources[path].place + WAL)
             sources[path] = replace(sources[path], wal=wal)
     logs = {source.wal.path for source in sources.values() if source.wal}

@@ -15,7 +15,7 @@ from agentspoor._archive import disk
 from agentspoor._archive.layout import STAGING, kept_place
 from agentspoor._archive.manifest import Entry, Manifest, now
 from agentspoor._archive.sources import Source
-from agentspoor._times import from_micros, rfc3339
+from agentspoor._model.times import from_micros, rfc3339
 
 Outcome = Literal["added", "grown", "rewritten", "restored", "unchanged"]
 

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from agentspoor._account import Problem
 from agentspoor._archive import disk, reading
 from agentspoor._archive.layout import JOURNAL, KEPT_DRAFT, LOCK, LOST_AND_FOUND, MANIFEST, STAGING
 from agentspoor._archive.lock import locked
 from agentspoor._archive.manifest import Entry, Manifest, total_size
 from agentspoor._archive.records import Verification
-from agentspoor._errors import AgentspoorError, NotFoundError
-from agentspoor._masking import masked
-from agentspoor._options import PathLike
+from agentspoor._model.account import Problem
+from agentspoor._model.errors import AgentspoorError, NotFoundError
+from agentspoor._model.options import PathLike
 
 
-def verify_archive(dest: PathLike, *, reveal: bool) -> Verification:
+def verify_archive(dest: PathLike) -> Verification:
     root = Path(os.path.abspath(dest))
     _require_archive(root)
     with locked(root, writing=False):
@@ -48,7 +47,7 @@ def verify_archive(dest: PathLike, *, reveal: bool) -> Verification:
     missing = tuple(path for path in absent if not any(map(path.is_relative_to, unlisted)))
     added = paths(present - matched.keys())
     entries = manifest.files | {place: entry for place, entry in matched.items() if entry}
-    result = Verification(
+    return Verification(
         path=root,
         ok=not (changed or missing or added or errors),
         changed=changed,
@@ -61,7 +60,6 @@ def verify_archive(dest: PathLike, *, reveal: bool) -> Verification:
         bytes=total_size(entries.values()),
         manifest_sha256=manifest.sha256,
     )
-    return result if reveal else masked(result)
 
 
 def _require_archive(root: Path) -> None:

@@ -4,23 +4,21 @@ import errno
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from agentspoor._account import Problem
 from agentspoor._archive import disk, reading
-from agentspoor._archive.gathering import gather
 from agentspoor._archive.layout import BOOKKEEPING, KEPT_DRAFT, MANIFEST, STAGING
 from agentspoor._archive.lock import locked
 from agentspoor._archive.manifest import Manifest, total_size
 from agentspoor._archive.records import ArchiveResult
-from agentspoor._archive.sources import Source, choose, host_name
+from agentspoor._archive.sources import Evidence, Source, choose, host_name
 from agentspoor._archive.staging import Plan, Stager
-from agentspoor._errors import AgentspoorError, UsageError
-from agentspoor._masking import masked
-from agentspoor._options import Options, PathLike, Paths
+from agentspoor._model.account import Problem
+from agentspoor._model.errors import AgentspoorError, UsageError
+from agentspoor._model.options import PathLike
 
 _BATCH = 256
 # More than the cores: a thread spends most of its time waiting for the disk to confirm.
@@ -28,20 +26,22 @@ _THREADS = 8
 _FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
-def write_archive(paths: Paths, out: PathLike, host: str | None, options: Options) -> ArchiveResult:
+def write_archive(
+    gather: Callable[[], tuple[list[Evidence], list[Problem]]], out: PathLike, host: str | None
+) -> ArchiveResult:
+    """`gather` gives the files to copy, and what went wrong in listing them."""
     if not os.fspath(out):
         raise UsageError("out: the name of the archive is empty")
     root, host = Path(os.path.abspath(out)), host_name(host)
     try:
         _check_destination(root)
         # Listed first, so that a wrong path or filter leaves no empty archive behind.
-        files, problems = gather(paths, options)
+        files, problems = gather()
         sources, errors = choose(files, root, host)
         errors += _gaps(problems, sources, root)
         root.mkdir(0o700, parents=True, exist_ok=True)
         with locked(root, writing=True):
-            result = _Update(root, list(dict.fromkeys(errors))).run(sources)
-        return result if options.get("reveal") else masked(result)
+            return _Update(root, list(dict.fromkeys(errors))).run(sources)
     except AgentspoorError:
         raise
     except OSError as error:

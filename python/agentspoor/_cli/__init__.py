@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from agentspoor._errors import AgentspoorError, AmbiguousIdError, UsageError
+from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, UsageError
 
 # Command name to the module that defines a click command of that name, in help order.
 _COMMANDS = {
@@ -95,15 +95,15 @@ def _run() -> int:
         return 2
     except click.UsageError as error:
         # click quotes the argument it rejects, which may be the secret.
-        hidden = "--secret" in sys.argv
+        has_secret = "--secret" in sys.argv
         command = error.ctx.command_path if error.ctx else "agentspoor"
-        message = "an option or argument is wrong." if hidden else error.format_message()
+        message = "an option or argument is wrong." if has_secret else error.format_message()
         _complain(f"{message} See '{command} --help'.")
         return 2
     except AgentspoorError as error:
         _complain(str(error))
         if isinstance(error, AmbiguousIdError):
-            from agentspoor._terminal import inert
+            from agentspoor._model.text import inert
 
             for candidate in error.candidates:
                 if candidate not in str(error):

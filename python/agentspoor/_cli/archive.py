@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from agentspoor import _archive
-from agentspoor._account import Problem
+from agentspoor._api.archive import archive as write_archive
+from agentspoor._api.verify import verify as verify_archive
 from agentspoor._cli import options
 from agentspoor._cli.output import clear_status, warn, write_json, write_lines
-from agentspoor._terminal import inert, plural, size
+from agentspoor._model.account import Problem
+from agentspoor._model.text import inert, plural, size
 
 _OUTCOMES = ("added", "grown", "rewritten", "restored", "unchanged")
 
@@ -37,7 +38,7 @@ def archive(paths: tuple[str, ...], out: str, host: str | None, **given: Any) ->
       agentspoor archive --out case-12 --session-id 3f2a
       agentspoor archive --out ~/evidence --host build-7 /mnt/disk/home/ci
     """
-    result = _archive.archive(paths or None, out=out, host=host, **options.library_options(given))
+    result = write_archive(paths or None, out=out, host=host, **options.library_options(given))
     clear_status()
     _name(result.errors)
     if given["as_json"]:
@@ -70,7 +71,7 @@ def verify(dest: str, quiet: bool, as_json: bool, reveal: bool) -> int:
     Example:
       agentspoor verify ~/evidence
     """
-    result = _archive.verify(dest, reveal=reveal)
+    result = verify_archive(dest, reveal=reveal)
     _name(result.errors)
     if as_json:
         write_json(result.to_dict())

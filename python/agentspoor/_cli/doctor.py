@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from agentspoor import _doctor
-from agentspoor._account import merge_accounts
+from agentspoor._api.doctor import doctor as examine
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
+from agentspoor._model.account import merge_accounts
 from agentspoor._report.figures import health_lines
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 
 @click.command()
@@ -26,7 +26,7 @@ def doctor(paths: tuple[str, ...], **given: Any) -> int:
       agentspoor doctor --demo
       agentspoor doctor --all-users --json
     """
-    reports = _doctor.doctor(paths or None, **options.library_options(given))
+    reports = examine(paths or None, **options.library_options(given))
     for health in reports:
         if given["as_json"]:
             write_json(health.to_dict())

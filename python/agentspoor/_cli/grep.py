@@ -7,23 +7,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agentspoor._cli import account, options
+from agentspoor._cli.options import Given
 from agentspoor._cli.output import write_json, write_lines
-from agentspoor._files import count_hits, count_on_fleet, prepare
-from agentspoor._options import is_for_fleet
-from agentspoor._terminal import Style, inert
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.questions import secret_of, text_question
+from agentspoor._joins.counts import count_hits
+from agentspoor._model.options import is_for_fleet
+from agentspoor._model.text import inert
 
 if TYPE_CHECKING:
-    from agentspoor._results import Results
+    from agentspoor._fleet.query import FileCount
+    from agentspoor._model.results import Results
 
-_MATCHING = ("regex", "ignore_case", "raw", "secret")
+_MATCHING = ("regex", "ignore_case", "raw")
 
 
-def _write_path(
-    path: str, count: int | None, given: dict[str, Any], host: str | None = None
-) -> None:
+def _write_path(path: str, count: int | None, given: Given, host: str | None = None) -> None:
     name = f"{host}:{path}" if host else path
     if given["as_json"]:
-        from agentspoor._record import path_fields
+        from agentspoor._model.record import path_fields
 
         known = {"count": count, "host": host}.items()
         write_json(path_fields("path", path) | {k: v for k, v in known if v is not None})
@@ -35,7 +37,7 @@ def _write_path(
         write_lines([inert(name) + ("" if count is None else f":{count}")])
 
 
-def _fleet_files(results: "Results[Any]", counting: bool, given: dict[str, Any]) -> int:
+def _fleet_files(results: "Results[FileCount]", counting: bool, given: Given) -> int:
     found = False
     with results:
         for host, path, count in sorted(results) if given["sort"] else results:
@@ -48,14 +50,17 @@ def _fleet_files(results: "Results[Any]", counting: bool, given: dict[str, Any])
     return account.report(results.account, given, found=found)
 
 
-def _files(texts: list[str], paths: list[str] | None, given: dict[str, Any]) -> int:
-    matching = {name: given[name] for name in _MATCHING}
+def _files(texts: list[str], paths: list[str] | None, given: Given) -> int:
+    question = text_question(texts, **{name: given[name] for name in _MATCHING})
+    secret = secret_of(question, given["secret"])
     counting = given["count"] and not given["quiet"] and not given["files_with_matches"]
     limit = given["max_count"] if counting or given["max_count"] == 0 else 1
     if is_for_fleet(chosen := options.search_options(given)):
-        results = count_on_fleet(texts, paths, chosen, limit, given["quiet"], **matching)
+        from agentspoor._api.grep_files import count_on_fleet
+
+        results = count_on_fleet(question, secret, paths, chosen, limit, first_only=given["quiet"])
         return _fleet_files(results, counting, given)
-    counts, scanner = count_hits(*prepare(texts, paths, chosen, **matching), limit)
+    counts, scanner = count_hits(Plan(paths, chosen, secret), question, limit)
     found = False
     for path, count in sorted(counts) if given["sort"] else counts:
         if given["quiet"]:
@@ -63,19 +68,21 @@ def _files(texts: list[str], paths: list[str] | None, given: dict[str, Any]) -> 
             return 0
         found = True
         _write_path(path, count if counting else None, given)
-    if given["as_json"] or given["listing"] or scanner.fields["errors"]:
+    plain = scanner.plain_account()
+    if given["as_json"] or given["listing"] or plain["errors"]:
         return account.report(scanner.account(), given, found=found)
     if not given["quiet"]:
         sys.stdout.flush()
-        account.report_fields(scanner.fields, found=found, verbose=False)
-    return account.status(found=found, complete=scanner.fields["complete"])
+        account.report_plain(plain, found=found)
+    return account.status(found=found, complete=plain["complete"])
 
 
-def _hits(texts: list[str], paths: list[str] | None, given: dict[str, Any]) -> int:
+def _hits(texts: list[str], paths: list[str] | None, given: Given) -> int:
+    from agentspoor._api.grep import grep as search
     from agentspoor._report.hits import hit_lines
-    from agentspoor._search import grep as search
+    from agentspoor._report.style import Style
 
-    own = {name: given[name] for name in (*_MATCHING, "max_count", "context", "sort")}
+    own = {name: given[name] for name in (*_MATCHING, "secret", "max_count", "context", "sort")}
     style, found = Style(sys.stdout, given["color"]), False
     with search(texts, paths, **own, **options.search_options(given)) as hits:
         for hit in hits:

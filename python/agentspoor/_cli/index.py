@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from agentspoor import index as library
+import agentspoor.index as library
 from agentspoor._cli import options
 from agentspoor._cli.output import note, write_json, write_lines
-from agentspoor._index_place import indexed_above
-from agentspoor._terminal import inert, plural, size
+from agentspoor._engine.indexes import indexed_above
+from agentspoor._model.text import inert, plural, size
 
 
 def _describe(status: library.Status) -> str:
@@ -57,7 +57,7 @@ def index() -> None:
 @options.threads_option
 def build(paths: tuple[str, ...], **given: Any) -> None:
     """Build the index, or bring it up to date."""
-    shared: dict[str, Any] = dict(options.library_options(given))
+    shared: Any = options.library_options(given)
     _print(library.build(paths or None, **shared), given["as_json"])
 
 

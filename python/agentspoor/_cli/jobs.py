@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 
 import click
 
-from agentspoor import jobs as api
+import agentspoor.jobs as api
 from agentspoor._cli.output import warn, write_json, write_lines
-from agentspoor._errors import NotFoundError
-from agentspoor._record import Record
-from agentspoor._terminal import Style, inert, plural
+from agentspoor._model.errors import NotFoundError
+from agentspoor._model.record import Record
+from agentspoor._model.text import inert, plural
+from agentspoor._report.style import Style
 from agentspoor.jobs import _text
 from agentspoor.jobs._edit import set_color
 from agentspoor.jobs._records import masked

@@ -1,15 +1,17 @@
 """The options that commands share. Their names are those of the library's keywords."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import click
 
-from agentspoor import _core
-from agentspoor._errors import UsageError
-from agentspoor._options import FleetOptions, Options
-from agentspoor._plan import ROLES
+from agentspoor._engine import HARNESSES
+from agentspoor._model.errors import UsageError
+from agentspoor._model.options import ROLES, FleetOptions, Options
+
+# A command's parameters by name, as click parsed them.
+Given = Mapping[str, Any]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,8 +43,8 @@ harness_option = click.option(
     "--harness",
     multiple=True,
     metavar="NAME",
-    shell_complete=_completing(_core.HARNESSES),
-    help=f"Only {', '.join(sorted(_core.HARNESSES))}.",
+    shell_complete=_completing(HARNESSES),
+    help=f"Only {', '.join(sorted(HARNESSES))}.",
 )
 
 session_filters = _together(
@@ -116,7 +118,7 @@ pattern_options = _together(
 )
 
 
-def library_options(given: dict[str, Any]) -> Options:
+def library_options(given: Given) -> Options:
     """The library's share of a command's parameters."""
     options = {name: given[name] for name in Options.__annotations__ if name in given}
     if given.get("no_index"):
@@ -128,7 +130,7 @@ def library_options(given: dict[str, Any]) -> Options:
     return cast("Options", options)
 
 
-def search_options(given: dict[str, Any]) -> FleetOptions:
+def search_options(given: Given) -> FleetOptions:
     """The same for a command that has `fleet_options`. A client lasts as long as the command."""
     fleet = {name: given[name] for name in ("shared", "timeout", "min_hosts")}
     options = cast("FleetOptions", library_options(given) | fleet)
@@ -158,7 +160,7 @@ def _read_patterns(name: str, *, secret: bool) -> list[str]:
     return [line for line in lines if line]
 
 
-def patterns_and_paths(given: dict[str, Any]) -> tuple[list[str], list[str] | None]:
+def patterns_and_paths(given: Given) -> tuple[list[str], list[str] | None]:
     """As in grep, the first argument is the pattern unless -e or -f gives one."""
     words, texts = list(given["words"]), list(given["texts"])
     for name in given["files"]:
@@ -168,7 +170,7 @@ def patterns_and_paths(given: dict[str, Any]) -> tuple[list[str], list[str] | No
             raise UsageError("give the TEXT to look for, or -e or -f")
         texts = [words.pop(0)]
     if given["secret"]:
-        from agentspoor._cli.output import hide
+        from agentspoor._cli.output import set_secret
 
-        hide(texts, regex=given["regex"], ignore_case=given["ignore_case"])
+        set_secret(texts, regex=given["regex"], ignore_case=given["ignore_case"])
     return texts, words or None

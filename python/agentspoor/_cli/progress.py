@@ -7,7 +7,7 @@ from collections.abc import Callable
 import click
 
 from agentspoor._cli import output
-from agentspoor._terminal import plural, size
+from agentspoor._model.text import plural, size
 
 _QUIET_SECONDS = 0.5
 _WIDTH = 20

@@ -8,7 +8,8 @@ import click
 
 from agentspoor._cli.options import json_option, paths_argument, reveal_option
 from agentspoor._cli.output import warn, write_json, write_lines
-from agentspoor._terminal import Style, plural
+from agentspoor._model.text import plural
+from agentspoor._report.style import Style
 
 _PIPE_WIDTH = 200
 

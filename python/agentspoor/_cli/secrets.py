@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from agentspoor import _secrets
+from agentspoor._api.secrets import secrets as find_secrets
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
 from agentspoor._report.findings import secret_lines
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 
 @click.command()
@@ -29,7 +29,7 @@ def secrets(paths: tuple[str, ...], **given: Any) -> int:
       agentspoor secrets --all-users --since 30d --json
     """
     style, found = Style(sys.stdout, given["color"]), False
-    with _secrets.secrets(paths or None, **options.search_options(given)) as results:
+    with find_secrets(paths or None, **options.search_options(given)) as results:
         for secret in results:
             found = True
             if given["as_json"]:

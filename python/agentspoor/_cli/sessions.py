@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from agentspoor import _sessions
+from agentspoor._api.sessions import sessions as list_sessions
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
+from agentspoor._model.text import inert
 from agentspoor._report.sessions import session_table
-from agentspoor._terminal import Style, inert
+from agentspoor._report.style import Style
 
 
 @click.command()
@@ -28,7 +29,7 @@ def sessions(paths: tuple[str, ...], **given: Any) -> int:
       agentspoor sessions --since 2d --cwd ~/work/api
       agentspoor sessions --session-id 5f3a -l
     """
-    with _sessions.sessions(paths or None, **options.search_options(given)) as results:
+    with list_sessions(paths or None, **options.search_options(given)) as results:
         found = list(results)
     if given["files"]:
         remote = given["scheduler"] and not given["shared"]

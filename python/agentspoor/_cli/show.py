@@ -9,16 +9,16 @@ from typing import Any
 
 import click
 
+from agentspoor._api.events import events
+from agentspoor._api.gather import whole_task
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
-from agentspoor._errors import AmbiguousIdError, NotFoundError
-from agentspoor._events import events
-from agentspoor._lookup import is_file
-from agentspoor._records import Agent, Event, Session
+from agentspoor._joins.lookup import is_file
+from agentspoor._model.errors import AmbiguousIdError, NotFoundError
+from agentspoor._model.records import Agent, Event, Session
 from agentspoor._report.conversation import conversation_lines
 from agentspoor._report.sessions import agent_heading, session_heading, tree_lines
-from agentspoor._sessions import whole_task
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 _SPOKEN = ("prompt", "brief", "message", "call", "fragment")
 

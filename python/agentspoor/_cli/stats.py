@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from agentspoor import _stats
+from agentspoor._api.stats import stats as count
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
 from agentspoor._report.figures import stats_lines
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 
 @click.command()
@@ -28,7 +28,7 @@ def stats(words: tuple[str, ...], whole: bool, **given: Any) -> int:
       agentspoor stats --all --since 7d --json
     """
     session, paths = (None, words) if whole or not words else (words[0], words[1:])
-    figures = _stats.stats(
+    figures = count(
         session,
         paths or None,
         include_subagents=given["include_subagents"],

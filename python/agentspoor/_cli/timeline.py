@@ -9,12 +9,13 @@ from typing import IO, Any
 
 import click
 
-from agentspoor import _events, _export
+from agentspoor._api.timeline import timeline as in_time_order
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_lines
-from agentspoor._errors import AgentspoorError, UsageError
+from agentspoor._model.errors import AgentspoorError, UsageError
+from agentspoor._report import export
 from agentspoor._report.hits import timeline_line
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".parquet": "parquet"}
 
@@ -43,23 +44,24 @@ def _replacing(out: Path) -> Iterator[IO[bytes]]:
 def _refuse_evidence(out: Path) -> None:
     """Damaged evidence looks like any other file, so only an earlier export is replaced."""
     from agentspoor._archive.reading import enclosing
-    from agentspoor._inventory import inventory
+    from agentspoor._engine import about
+    from agentspoor._joins.inventory import inventory
 
     target = Path(os.path.realpath(out))
     if archive := enclosing(Path(os.path.realpath(out.parent))) or enclosing(target.parent):
         raise UsageError(f"{out} lies inside the archive {archive}; evidence is never changed")
     if not os.path.isfile(out):
         return
-    with inventory(target) as found:
+    with inventory(target, {}) as found:
         known = next((file for file in found if file.harness), None)
     try:
         with out.open("rb") as file:
             start = file.read(1 << 16)
     except OSError as error:
         raise AgentspoorError(f"cannot tell what {out} holds: {error.strerror}") from None
-    exported = _export.is_export(start)
+    exported = export.is_export(start)
     # A spill file can hold anything, even a timeline.
-    if known and (known.kind == "spill" or not exported):
+    if known and (about(target)["kind"] == "spill" or not exported):
         raise UsageError(f"{out} is a file of {known.harness}; evidence is never overwritten")
     if start and not exported:
         raise UsageError(f"{out} is not an earlier timeline and may be evidence; name another file")
@@ -70,7 +72,7 @@ def _refuse_evidence(out: Path) -> None:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", *_export.WRITERS]),
+    type=click.Choice(["text", *export.WRITERS]),
     help="Default: text, or what the name of FILE suggests.",
 )
 @click.option("-o", "--out", type=click.Path(path_type=Path), metavar="FILE", help="Write to FILE.")
@@ -90,12 +92,12 @@ def timeline(paths: tuple[str, ...], form: str | None, out: Path | None, **given
         "jsonl" if given["as_json"] else _BY_SUFFIX.get(out.suffix if out else "", "text")
     )
     if form == "parquet":
-        _export.require_pyarrow()
+        export.require_pyarrow()
         if out is None and sys.stdout.isatty():
             raise UsageError("Parquet is binary; name a file with -o")
     if out:
         _refuse_evidence(out)
-    with _events.timeline(paths or None, **options.library_options(given)) as events:
+    with in_time_order(paths or None, **options.library_options(given)) as events:
         style = Style(sys.stdout, "never" if out else given["color"])
         lines = (timeline_line(event, style) for event in events)
         if out:
@@ -103,9 +105,9 @@ def timeline(paths: tuple[str, ...], form: str | None, out: Path | None, **given
                 if form == "text":
                     file.writelines(f"{line}\n".encode() for line in lines)
                 else:
-                    _export.WRITERS[form](events, file)
+                    export.WRITERS[form](events, file)
         elif form == "text":
             write_lines(lines)
         else:
-            _export.WRITERS[form](events, sys.stdout.buffer)
+            export.WRITERS[form](events, sys.stdout.buffer)
     return account.report(events.account, given)

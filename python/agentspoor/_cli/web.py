@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from agentspoor._cli import account, options
+from agentspoor._cli.options import Given
 from agentspoor._cli.output import note
-from agentspoor._terminal import inert
+from agentspoor._model.text import inert
 
 
-def _masking(given: dict[str, Any]) -> str:
+def _masking(given: Given) -> str:
     return "Credentials are not masked" if given["reveal"] else "Known credentials are masked"
 
 
@@ -65,7 +66,7 @@ def dashboard(paths: tuple[str, ...], port: int, **given: Any) -> int:
     \b
     Examples:
       agentspoor dashboard --demo
-      agentspoor dashboard --since 2w --harness codex
+      agentspoor dashboard --since 2w --cwd ~/work
       agentspoor dashboard /srv/archive --port 8765
     """
     from agentspoor._web.server import Dashboard

@@ -7,14 +7,17 @@ from typing import Any
 
 import click
 
-from agentspoor import _core, _search
+from agentspoor._api.blame import blame as find_changes
+from agentspoor._api.who import who as attribute
 from agentspoor._cli import account, options
-from agentspoor._cli.output import hidden, note, write_json, write_lines
-from agentspoor._records import Finding
+from agentspoor._cli.options import Given
+from agentspoor._cli.output import note, without_secret, write_json, write_lines
+from agentspoor._engine import mask
+from agentspoor._joins.spool import Spool
+from agentspoor._model.records import Finding
+from agentspoor._model.results import Results
 from agentspoor._report.findings import blame_lines, who_lines
-from agentspoor._results import Results
-from agentspoor._spool import Spool
-from agentspoor._terminal import Style
+from agentspoor._report.style import Style
 
 _html_option = click.option(
     "--html",
@@ -29,7 +32,7 @@ def _keeping(findings: Iterator[Finding], spool: Spool[Finding]) -> Iterator[Fin
         yield finding
 
 
-def _answer(results: Results[Any], command: str, query: str, given: dict[str, Any]) -> int:
+def _answer(results: Results[Any], command: str, query: str, given: Given) -> int:
     found = False
 
     def findings() -> Iterator[Finding]:
@@ -41,7 +44,7 @@ def _answer(results: Results[Any], command: str, query: str, given: dict[str, An
     with results:
         shown: Any = findings()
         if given["html"]:
-            from agentspoor._web import write_report
+            from agentspoor._web.report import write_report
 
             # The page and the terminal both want them, and there may be very many.
             spool: Spool[Finding] = Spool()
@@ -50,16 +53,16 @@ def _answer(results: Results[Any], command: str, query: str, given: dict[str, An
                 if given.get("secret")
                 else query
                 if given["reveal"]
-                else _core.mask(query)
+                else mask(query)
             )
             write_report(
                 given["html"],
                 command=command,
-                query=hidden(label),
+                query=without_secret(label),
                 findings=_keeping(shown, spool),
                 account=lambda: results.account,
                 options=given,
-                hide=hidden,
+                without_secret=without_secret,
             )
             shown = (finding for _, finding in spool)
         if given["as_json"]:
@@ -99,7 +102,7 @@ def who(**given: Any) -> int:
     """
     texts, paths = options.patterns_and_paths(given)
     own = {name: given[name] for name in ("regex", "ignore_case", "secret")}
-    results = _search.who(texts, paths, **own, **options.search_options(given))
+    results = attribute(texts, paths, **own, **options.search_options(given))
     return _answer(results, "who", " or ".join(texts), given)
 
 
@@ -120,10 +123,10 @@ def blame(file: str, paths: tuple[str, ...], **given: Any) -> int:
 
     \b
     Examples:
-      agentspoor blame .claude/settings.json --demo
+      agentspoor blame settings.json --demo
       agentspoor blame /etc/nginx/nginx.conf --all-users --json
     """
-    results = _search.blame(
+    results = find_changes(
         file, paths or None, reads=given["reads"], **options.search_options(given)
     )
     return _answer(results, "blame", file, given)

@@ -16,17 +16,17 @@ import dask.config
 import distributed
 from dask.utils import parse_timedelta
 
-from agentspoor import _core
-from agentspoor._errors import UsageError
+from agentspoor._engine import __version__
 from agentspoor._fleet import worker
 from agentspoor._fleet.query import Query
 from agentspoor._fleet.views import View
 from agentspoor._fleet.wire import Reply, seal, unseal
+from agentspoor._model.errors import UsageError
 
 _TICK = 0.25
 # Named by text, so that the scheduler, which unpickles every task, needs no agentspoor.
 _RUN = (pkgutil.resolve_name, f"{worker.__name__}:run")
-_INSTALL = f"install {_core.__version__} there, from a clone: pip install '.[fleet]'"
+_INSTALL = f"install {__version__} there, from a clone: pip install '.[fleet]'"
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _read_probe(answer: Any) -> View | str:
         return f"the worker did not answer ({type(answer).__name__})"
     version, packed = answer
     if packed is None:
-        return f"this worker has agentspoor {version}, not {_core.__version__}; {_INSTALL}"
+        return f"this worker has agentspoor {version}, not {__version__}; {_INSTALL}"
     view: View | str = pickle.loads(packed)
     return view
 
@@ -124,7 +124,7 @@ class Cluster:
                 async with asyncio.timeout(self._patience):
                     answers = await self._client.run(
                         worker.probe,
-                        _core.__version__,
+                        __version__,
                         sealed,
                         workers=[address],
                         on_error="return",

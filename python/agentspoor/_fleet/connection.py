@@ -7,8 +7,8 @@ import logging
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from agentspoor._errors import UsageError
-from agentspoor._options import FleetOptions
+from agentspoor._model.errors import UsageError
+from agentspoor._model.options import FleetOptions
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from agentspoor._account import Account, Problem, merge_accounts
-from agentspoor._errors import MissingPathError
+from agentspoor._engine.requests import Shard
 from agentspoor._fleet.cluster import Cluster, Task, Worker
 from agentspoor._fleet.hosts import label, own_stores, sharing
 from agentspoor._fleet.query import Query
 from agentspoor._fleet.views import View
-from agentspoor._options import FleetOptions
-from agentspoor._terminal import plural
+from agentspoor._model.account import Account, Problem, merge_accounts
+from agentspoor._model.errors import MissingPathError
+from agentspoor._model.options import FleetOptions
+from agentspoor._model.text import plural
 
 _HOSTS_NAMED = 8
 
@@ -132,7 +133,10 @@ class Fanout:
     def _shares(self, step: str, inputs: Sequence[Task] = ()) -> list[Task]:
         """One for each worker: every share walks all the folders, so more would cost more."""
         count = len(self._workers)
-        return [self._task(step, (index, count), inputs=inputs) for index in range(count)]
+        return [
+            self._task(step, Shard(index=index, count=count), inputs=inputs)
+            for index in range(count)
+        ]
 
     def _round(
         self, tasks: Iterable[Task], *, fetch: bool = False, retry: bool = True

@@ -1,30 +1,37 @@
 """A question as it travels to the workers."""
 
 import os
-from dataclasses import dataclass, field
-from typing import Any, Literal, cast
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, cast
 
-from agentspoor._errors import UsageError
-from agentspoor._files import search_job
-from agentspoor._options import FLEET_OPTIONS, Options, Paths
-from agentspoor._plan import Plan
-from agentspoor._roots import as_list
-from agentspoor._scanner import Scanner
-from agentspoor._times import from_micros
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.requests import Patterns, SearchJob
+from agentspoor._engine.scanner import Scanner
+from agentspoor._model.errors import UsageError
+from agentspoor._model.options import FLEET_OPTIONS, Options, Paths, as_list
+from agentspoor._model.times import from_micros
 
 Kind = Literal["hits", "counts", "findings", "sessions", "secrets"]
 
 
+class FileCount(NamedTuple):
+    """One answer to a query for counts. `host` is None on shared storage."""
+
+    host: str | None
+    path: str
+    hits: int
+
+
 @dataclass(frozen=True, repr=False)
 class Query:
-    """`question` is the core's. `settings` are the keywords of the local search of this kind."""
-
     kind: Kind
     paths: list[str] | None
     options: Options
-    question: dict[str, Any] = field(default_factory=dict)
-    secret: dict[str, Any] | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
+    # What the core is asked; None for sessions and secrets, which ask no question.
+    job: SearchJob | None
+    secret: Patterns | None
+    # Each worker stops at one file.
+    first_only: bool
 
     def offline_plan(self) -> Plan:
         """The filters and the masking, without a look at any store."""
@@ -35,11 +42,9 @@ class Query:
     def check(self) -> None:
         """Refuse here, once, what each worker would refuse."""
         plan = self.offline_plan()
-        if self.kind == "sessions" and plan.filter.keys() & {"tool", "role"}:
-            raise UsageError("--tool and --role select events; a session's header has none")
-        limits = {name: self.settings.get(name) or 0 for name in ("max_count", "context")}
-        job = search_job(self.question, "hits", **limits) if self.question else "values"
-        Scanner(plan, job, files=[]).close()
+        if self.kind == "sessions":
+            plan.refuse_event_filters()
+        Scanner(plan, self.job or {"name": "values"}, files=[]).close()
 
 
 def _portable(path: str) -> str:
@@ -47,7 +52,15 @@ def _portable(path: str) -> str:
     return path if path.startswith(("~", "/")) or not path else os.path.abspath(path)
 
 
-def make_query(kind: Kind, paths: Paths, options: Options, **parts: Any) -> Query:
+def make_query(
+    kind: Kind,
+    paths: Paths,
+    options: Options,
+    job: SearchJob | None,
+    secret: Patterns | None,
+    *,
+    first_only: bool,
+) -> Query:
     given = as_list(paths)
     if given == []:
         raise UsageError("no paths were given; pass None for the default roots")
@@ -58,10 +71,13 @@ def make_query(kind: Kind, paths: Paths, options: Options, **parts: Any) -> Quer
             sent[name] = list(cast("list[str]", names))
     if (homes := options.get("homes")) is not None:
         sent["homes"] = _portable(os.fsdecode(homes))
-    query = Query(kind, given and list(map(_portable, given)), cast("Options", sent), **parts)
+    query = Query(
+        kind, given and list(map(_portable, given)), cast("Options", sent), job, secret, first_only
+    )
     query.check()
     # "2d" and "." must mean the same on every host.
     settled = query.offline_plan().filter
-    sent.update({name: from_micros(settled.get(name)) for name in ("since", "until")})
+    sent["since"] = from_micros(settled.get("since"))
+    sent["until"] = from_micros(settled.get("until"))
     sent["cwd"] = settled.get("cwd")
     return query

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
+from agentspoor._engine.requests import Patterns, SearchJob
 from agentspoor._fleet.connection import check_limits, connect, require_dask
 from agentspoor._fleet.query import Kind, make_query
-from agentspoor._options import FleetOptions, Paths
-from agentspoor._results import Results
+from agentspoor._model.options import FleetOptions, Paths
+from agentspoor._model.results import Results
 
 
 def search(
@@ -15,11 +16,14 @@ def search(
     paths: Paths,
     options: FleetOptions,
     arrange: Callable[[Iterator[Any]], Iterable[Any]] = iter,
-    **parts: Any,
+    *,
+    job: SearchJob | None = None,
+    secret: Patterns | None = None,
+    first_only: bool = False,
 ) -> Results[Any]:
-    """`parts` are the fields of a `Query`. `arrange` orders or merges what the tasks return."""
+    """The keywords are those of a `Query`. `arrange` orders or merges what the tasks return."""
     check_limits(options)
-    query = make_query(kind, paths, options, **parts)
+    query = make_query(kind, paths, options, job, secret, first_only=first_only)
     require_dask()
     from agentspoor._fleet.fanout import Fanout
 

@@ -5,29 +5,33 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from agentspoor import _search, _secrets
-from agentspoor._account import Account, merge_accounts
-from agentspoor._files import count_hits, search_job
-from agentspoor._fleet.query import Query
+from agentspoor._engine.chunks import read_values
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.questions import search_job
+from agentspoor._engine.requests import Job, Shard
+from agentspoor._engine.rows import Chunk
+from agentspoor._engine.scanner import Scanner
+from agentspoor._fleet.query import FileCount, Query
 from agentspoor._fleet.views import RootId, root_id
-from agentspoor._fleet.wire import Reply, paginate
-from agentspoor._joins.findings import collect
+from agentspoor._fleet.wire import Reply, SentChunk, paginate
+from agentspoor._joins import secrets
+from agentspoor._joins.counts import count_hits
+from agentspoor._joins.findings import attribute, collect, scan_findings
+from agentspoor._joins.hits import scan_hits
 from agentspoor._joins.listing import LISTING, list_sessions
-from agentspoor._json import loads
-from agentspoor._lookup import Finder
-from agentspoor._plan import Plan
-from agentspoor._records import Hit, Secret
-from agentspoor._results import Results
-from agentspoor._scanner import Chunk, Scanner
+from agentspoor._joins.lookup import Finder
+from agentspoor._joins.search import Search
+from agentspoor._model.account import Account, merge_accounts
+from agentspoor._model.records import Hit, Secret
+from agentspoor._model.results import Results
 
 T = TypeVar("T")
-Shard = tuple[int, int]
 
 
 def _on_host(record: Any, host: str) -> Any:
     """A record from an archive keeps the host that it was archived from."""
-    if isinstance(record, tuple):
-        return host, *record[1:]
+    if isinstance(record, FileCount):
+        return record._replace(host=host)
     if isinstance(record, Secret):
         first, *later = (_on_host(each, host) for each in (record.first, *record.later))
         return replace(record, first=first, later=tuple(later))
@@ -40,11 +44,7 @@ def _on_host(record: Any, host: str) -> Any:
 
 def _pooled(shares: Iterable[Reply]) -> dict[str, list[str]]:
     """The credentials of the first pass, in the same order on every worker."""
-    kinds: dict[str, list[str]] = {}
-    for _, _, data in (chunk for share in shares for chunk in share.items()):
-        for value, found in loads(data).items():
-            kinds.setdefault(value, []).extend(found)
-    return dict(sorted(kinds.items()))
+    return read_values(chunk for share in shares for chunk in share.items())
 
 
 class Steps:
@@ -63,20 +63,21 @@ class Steps:
         yield from list_sessions(chunks, Finder(self._plan))
 
     def _search(self, shard: Shard | None = None) -> Results[Any]:
-        query, plan = self._query, self._plan
+        query, plan, job = self._query, self._plan, self._query.job
         items: Iterator[Any]
+        scanner: Scanner
         if query.kind == "secrets":
-            return _secrets.follow(plan)
-        if query.kind == "findings":
-            items, scanner = _search.scan_findings(plan, query.question)
-        elif query.kind == "sessions":
+            return secrets.follow(plan)
+        if job is None:
             items = self._sessions(scanner := Scanner(plan, LISTING))
+        elif query.kind == "findings":
+            items, scanner = scan_findings(plan, job["question"])
         elif query.kind == "hits":
-            items, scanner = _search.scan_hits(plan, query.question, shard, **query.settings)
+            items, scanner = scan_hits(plan, job, shard)
         else:
-            counts, scanner = count_hits(plan, query.question, query.settings["max_count"], shard)
-            limit = 1 if query.settings["first_only"] else None
-            items = ((None, path, count) for path, count in islice(counts, limit))
+            counts, scanner = count_hits(plan, job["question"], job.get("max_count"), shard)
+            some = islice(counts, 1 if query.first_only else None)
+            items = (FileCount(None, path, count) for path, count in some)
         return Results(items, scanner.account, scanner.close)
 
     def host(self, name: str, taken: frozenset[RootId]) -> Reply:
@@ -102,34 +103,31 @@ class Steps:
 
     def scan(self, shard: Shard, *values: Reply) -> Reply:
         """One share of the chunks for `join`. `secrets` scans twice: for values, then with them."""
-        plan, job = self._plan, self._job()
+        plan, is_listing = self._plan, self._query.kind == "sessions"
+        job: Job = self._query.job or (LISTING if is_listing else {"name": "values"})
         if values:
-            plan, question = _secrets.second_pass(plan, _pooled(values))
+            plan, question = secrets.second_pass(plan, _pooled(values))
             job = search_job(question, "findings")
             if not question["values"]:
                 return Reply([], Account(complete=True), [])
-        scanner = Scanner(plan, job, shard=shard)
-        return Reply(paginate(scanner), scanner.account(), scanner.landmarks)
-
-    def _job(self) -> Any:
-        if self._query.kind == "findings":
-            return search_job(self._query.question, "findings")
-        return LISTING if self._query.kind == "sessions" else "values"
+        scanner = (Scanner if is_listing else Search)(plan, job, shard=shard)
+        pages = paginate(SentChunk(c.path, c.transcript, c.parents, c.json) for c in scanner)
+        return Reply(pages, scanner.account(), scanner.handoffs())
 
     def join(self, earlier: int, *inputs: Reply) -> Reply:
         """The answer from all shares. The `earlier` ones are of the first pass of `secrets`."""
         query, plan = self._query, self._plan
         values, shares = inputs[:earlier], inputs[earlier:]
         chunks = self._checked(chunk for share in shares for chunk in share.items())
-        landmarks = [path for share in shares for path in share.landmarks]
+        handoffs = [handoff for share in shares for handoff in share.handoffs]
         account = merge_accounts(share.account for share in shares)
         items: Iterable[Any]
         if query.kind == "sessions":
             items = self._sessions(chunks)
-        elif query.kind == "findings":
-            items = _search.attribute(plan, query.question, collect(chunks), landmarks)
+        elif query.job:
+            items = attribute(plan, query.job["question"], collect(chunks), handoffs)
         else:
             kinds = _pooled(values)
-            items = _secrets.trace(plan, kinds, collect(chunks), landmarks) if kinds else ()
-            account = _secrets.both_passes(merge_accounts(each.account for each in values), account)
+            items = secrets.trace(plan, kinds, collect(chunks), handoffs) if kinds else ()
+            account = secrets.both_passes(merge_accounts(each.account for each in values), account)
         return Reply(paginate(self._checked(items)), account, [])

@@ -6,10 +6,10 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from agentspoor._errors import MissingPathError
+from agentspoor._engine.plan import Plan
 from agentspoor._fleet.query import Query
-from agentspoor._options import Options
-from agentspoor._plan import Plan
+from agentspoor._model.errors import MissingPathError
+from agentspoor._model.options import Options
 
 _SAMPLED = 200
 
@@ -68,7 +68,7 @@ def local_plan(query: Query) -> tuple[Plan, list[str]]:
 
 def _machine() -> tuple[str, ...]:
     """Clones of one image can share a name, and those of one snapshot even a boot id."""
-    import psutil  # type: ignore[import-untyped,unused-ignore]
+    import psutil
 
     marks = [socket.gethostname()]
     with suppress(OSError), open("/proc/sys/kernel/random/boot_id") as file:
@@ -99,7 +99,7 @@ def look(query: Query, *, shared: bool) -> View:
         machine=_machine(),
         roots=frozenset(map(root_id, plan.roots.paths)),
         missing=tuple(missing),
-        refused=tuple(path for path, _ in plan.roots.problems),
+        refused=tuple(problem["path"] for problem in plan.roots.problems),
         home=root_id(os.path.expanduser("~")),
         sample=_sample(plan.roots.paths) if shared else frozenset(),
     )

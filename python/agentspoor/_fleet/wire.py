@@ -8,9 +8,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentspoor._account import Account
+from agentspoor._engine.rows import Handoff
+from agentspoor._model.account import Account
 
 _PAGE = 256
+
+
+class SentChunk(NamedTuple):
+    """A chunk of the core's, in a form that can be pickled."""
+
+    path: str
+    transcript: str | None
+    parents: list[str]
+    json: bytes
 
 
 class Reply(NamedTuple):
@@ -18,7 +28,7 @@ class Reply(NamedTuple):
 
     pages: list[bytes]
     account: Account
-    landmarks: list[str]
+    handoffs: list[Handoff]
 
     def items(self) -> Iterator[Any]:
         for page in self.pages:

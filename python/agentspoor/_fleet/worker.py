@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from distributed import Worker, get_worker
 
-from agentspoor import _core
+from agentspoor._engine import __version__, mask
+from agentspoor._engine.roots import unreadable
 from agentspoor._fleet.query import Query
 from agentspoor._fleet.steps import Steps
 from agentspoor._fleet.views import local_plan, look
@@ -26,7 +27,7 @@ class _Abandoned(Exception):
 
 def _describe(error: BaseException, query: Query) -> str:
     private = query.secret or query.kind == "secrets"
-    detail = "" if private else f": {_core.mask(str(error))}"
+    detail = "" if private else f": {mask(str(error))}"
     return f"the search failed on the worker: {type(error).__name__}{detail}"
 
 
@@ -35,8 +36,8 @@ async def probe(version: str, sealed: io.BytesIO) -> tuple[str, bytes | None]:
 
     Every version must keep this name and signature, to be able to say that it differs.
     """
-    if version != _core.__version__:
-        return _core.__version__, None
+    if version != __version__:
+        return __version__, None
     query, shared = unseal(sealed)
     try:
         # A slow disk must not stop the worker's event loop.
@@ -63,7 +64,7 @@ def run(sealed: io.BytesIO, *inputs: io.BytesIO) -> io.BytesIO:
     try:
         replies = list(map(unseal, inputs))
         plan, missing = local_plan(query)
-        plan.roots.problems += [(path, "no such file or folder") for path in missing]
+        plan.roots.problems += [unreadable(path, "no such file or folder") for path in missing]
         return seal(getattr(Steps(query, plan, _watch(worker)), step)(*arguments, *replies))
     except BaseException as error:  # A Rust panic is a BaseException.
         reason = _describe(error, query)

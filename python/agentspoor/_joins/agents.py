@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from agentspoor._joins.chains import Actor, Chains
-from agentspoor._joins.grouping import Head, ranked
-from agentspoor._joins.outlines import Outline
-from agentspoor._records import Agent, Session
+from agentspoor._engine import HARNESSES
+from agentspoor._engine.chunks import Head
+from agentspoor._engine.outlines import Outline
+from agentspoor._joins.chains import Chains
+from agentspoor._joins.grouping import ranked
+from agentspoor._model.records import Agent, Session
 
 _LAST = datetime.max.replace(tzinfo=UTC)
 
@@ -22,9 +24,9 @@ def _named(session: Session, outlines: list[Outline]) -> Iterator[tuple[str | No
     for outline in (each for each in outlines if len(each.body["identities"]) == 1):
         yield from ((agent, outline) for agent in outline.body["briefs"])
     # An agent that failed to start, or whose transcript is gone, is known only by its spawn.
-    for outline in outlines if session.harness in ("antigravity", "codex", "copilot") else ():
+    for outline in outlines if HARNESSES[session.harness]["links_prove_agents"] else ():
         for agent, links in outline.links.items():
-            if any(rule in ("content", "event") for _, rule in links):
+            if any(link["rule"] in ("content", "event") for link in links):
                 yield agent, outline
 
 
@@ -34,11 +36,11 @@ def agents_of(session: Session, heads: list[Head], chains: Chains) -> tuple[Agen
     agents: dict[str, Agent] = {}
     calls: set[str | None] = set()
     for name, outline in _named(session, outlines):
-        # Cowork's audit log names an agent after its call; the nested copy has its real id.
+        # One file may name an agent after its call, where another has its real id.
         if name is None or name in agents or name in calls:
             continue
-        actor = Actor(session.session_id, name, outline.path, outline.parents, outline.identity)
-        link, above, *_ = chains.step(actor)
+        step = chains.step(outline.actor(session.session_id, name))
+        link, above = step.link, step.above
         calls.add(link.call_id)
         agents[name] = Agent(
             agent_id=name,

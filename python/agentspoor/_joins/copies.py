@@ -1,16 +1,19 @@
 """Which hits are the same record, and which of them is the original."""
 
-import os
+from __future__ import annotations
+
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
 
+from agentspoor._archive.layout import is_superseded
+from agentspoor._engine import HARNESSES, UNRECOGNISED
 from agentspoor._joins.chains import Chains
-from agentspoor._joins.grouping import is_superseded
 from agentspoor._joins.overlay import Overlay
-from agentspoor._joins.rows import Place, Row
 
-Raw = tuple[Row, Place]
+if TYPE_CHECKING:
+    from agentspoor._engine.chunks import RawHit, Source
+    from agentspoor._engine.rows import Description, HitRow
 
 ORIGIN_RANK = {
     "own": 0,
@@ -23,64 +26,82 @@ ORIGIN_RANK = {
 }
 # Hits that are sorted together, and copies that a finding lists.
 _AT_ONCE = 10_000
-_REPLAYING_AGENTS = ("acompact", "aside_question", "aaside_question", "aprompt_suggestion")
 
 
-@dataclass(slots=True)
+class Key(NamedTuple):
+    """What a record shares with its copies. A part that does not apply is empty, so keys sort."""
+
+    # Its call's id or its own, if the copies keep one.
+    id: str
+    # What tells apart the records that have one id, or whose words it is if it has none.
+    aspect: str
+    # The credential that was found in it.
+    value: int
+    snippet: str
+
+
 class Group:
     """An original with its copies."""
 
-    row: Row
-    place: Place
-    copies: list[Raw] = field(default_factory=list)
-    omitted: int = 0
-    uncertain: bool = False
+    __slots__ = ("copies", "omitted", "row", "source", "uncertain")
 
-    def contradicts(self, hit: Raw) -> bool:
+    def __init__(self, row: HitRow, source: Source) -> None:
+        self.row, self.source = row, source
+        self.copies: list[RawHit] = []
+        self.omitted = 0
+        self.uncertain = False
+
+    def contradicts(self, hit: RawHit) -> bool:
         """Whether another file has this hit's form of the record, in other words."""
         form = _form(hit)
-        alike = (own for own in chain([(self.row, self.place)], self.copies) if _form(own) == form)
+        alike = (own for own in chain([(self.row, self.source)], self.copies) if _form(own) == form)
         first = next(alike, None)
         if first is None or first[1].path == hit[1].path:
             return False
         return _wording(hit) not in map(_wording, chain([first], alike))
 
 
-def _form(hit: Raw) -> tuple[str, str]:
+def _form(hit: RawHit) -> tuple[str, str]:
     """A preview or an echo differs from its original without anyone having changed it."""
-    return hit[1].kind, hit[0]["clues"]["origin"]
+    return hit[1].kind, hit[0]["origin"]
 
 
-def _wording(hit: Raw) -> tuple[str | None, ...]:
-    return tuple(map(hit[0].get, ("snippet", "field", "target", "diff")))
+def _wording(hit: RawHit) -> tuple[object, ...]:
+    row = hit[0]
+    return row["snippet"], row["field"], row["target"], row["blamed"]
 
 
-def same_key(row: Row, place: Place) -> tuple[str, str, str]:
-    """Equal for a record and its copies. Starts with an id, if there is one."""
-    value = str(row.get("value", ""))
-    # Cursor's transcripts have no ids, so its stores can only be compared by what they say.
-    if row["call_id"] and place.harness != "cursor":
-        return row["call_id"], row["type"] + value, ""
-    if (record := row["clues"]["record"]) and place.harness != "claude-cowork":
-        return record.rpartition(":")[0], value, row["snippet"]
-    owner = f"{row['session_id']} {row['agent_id']}"
-    # Cowork's two stores name a subagent differently, and a Cursor child can lie in two places.
-    if place.harness in ("claude-cowork", "cursor"):
-        owner = (place.harness == "cursor" and row["agent_id"]) or row["session_id"]
-    return "", f"{owner} {row['role']}{value}", row["snippet"]
+def _facts(source: Source) -> Description:
+    return HARNESSES[source.harness] if source.harness else UNRECOGNISED
 
 
-def _is_copy(hit: Raw, of: Group, unique_id: bool) -> bool:
-    row, place = hit
-    origin, same_session = row["clues"]["origin"], row["session_id"] == of.row["session_id"]
-    if unique_id or origin in ("forked", "inherited") or of.place.kind == "spill":
+def same_key(row: HitRow, source: Source) -> Key:
+    """Equal for a record and its copies."""
+    facts, value = _facts(source), row["value"] or 0
+    if row["call_id"] and facts["stable_call_ids"]:
+        return Key(row["call_id"], row["type"], value, "")
+    if row["record_id"] and facts["stable_record_ids"]:
+        return Key(row["record_id"], "", value, row["snippet"])
+    if facts["agent_ids"] == "within_session":
+        owner = f"{row['session_id']} {row['agent_id']}"
+    elif facts["agent_ids"] == "everywhere":
+        owner = f"{row['agent_id'] or row['session_id']}"
+    else:
+        owner = f"{row['session_id']}"
+    return Key("", f"{owner} {row['role']}", value, row["snippet"])
+
+
+def _is_copy(hit: RawHit, of: Group, unique_id: bool) -> bool:
+    row, source = hit
+    origin, same_session = row["origin"], row["session_id"] == of.row["session_id"]
+    if unique_id or origin in ("forked", "inherited") or of.source.kind == "spill":
         return unique_id or same_session or origin in ("forked", "inherited")
-    if origin == "echo" or (origin == "mirror" and place.path != of.place.path):
-        return bool(same_session) or place.harness == "cursor"
+    if origin == "echo" or (origin == "mirror" and source.path != of.source.path):
+        return bool(same_session) or _facts(source)["agent_ids"] == "everywhere"
     # Short ids such as "call_0" recur, and people repeat themselves; only the time tells.
     if row["time"] is not None and not row["time_estimated"]:
         return bool(row["time"] == of.row["time"])
-    return same_session and place.path != of.place.path
+    return same_session and source.path != of.source.path
 
 
 class Copies:
@@ -88,35 +109,27 @@ class Copies:
         self._overlay = overlay
         self._chains = chains
 
-    def _rank(self, hit: Raw) -> tuple[bool, int, int, bool]:
-        row, place = hit
-        agent = row["agent_id"] or ""
-        # A fork agent, and the harness's own agents, replay the lines of the agent above them.
-        replays = agent.startswith(_REPLAYING_AGENTS) or (
-            bool(agent) and "isFork" in (self._overlay.sidecar(place.transcript) or {})
-        )
-        depth = 2 if replays else bool(agent)
-        superseded = is_superseded(place.path)
-        return place.kind != "spill", ORIGIN_RANK[row["clues"]["origin"]], depth, superseded
+    def _rank(self, hit: RawHit) -> tuple[bool, int, int, bool]:
+        row, source = hit
+        harness, agent = self._overlay.harnesses[source.harness], row["agent_id"]
+        depth = 0 if not agent else 2 if harness.replays(agent, source.transcript) else 1
+        superseded = is_superseded(source.path)
+        return source.kind != "spill", ORIGIN_RANK[row["origin"]], depth, superseded
 
-    def _owns_agents_of(self, hit: Raw, other: Raw) -> bool:
-        """Whether agents that the other file's calls spawned lie in this one's folder."""
-        folder = os.path.join(hit[1].path.rpartition(".jsonl")[0], "subagents")
-        try:
-            names = [name for name in os.listdir(folder) if ".jsonl" in name]
-        except OSError:
-            return False
+    def _owns_agents_of(self, source: Source, other: Source) -> bool:
+        """Whether agents that the other file's calls spawned lie beside this one."""
+        harness = self._overlay.harnesses[source.harness]
+        beside = harness.subagents_beside(source.path)
         return any(
-            name.partition(".jsonl")[0].removeprefix("agent-") in outline.links
-            or (self._overlay.sidecar(os.path.join(folder, name)) or {}).get("toolUseId")
-            in outline.spawns
-            for outline in self._chains.outlines.load([other[1].path])
-            for name in names
+            agent in outline.links
+            or ((sidecar := harness.sidecar(transcript)) and sidecar.call_id in outline.spawns)
+            for outline in self._chains.outlines.load([other.path] if beside else ())
+            for agent, transcript in beside.items()
         )
 
     def _break_tie(self, group: Group) -> None:
         """File names and mtimes prove nothing, so without evidence the original is uncertain."""
-        first, owner = (group.row, group.place), (group.row["session_id"], group.row["agent_id"])
+        first, owner = (group.row, group.source), (group.row["session_id"], group.row["agent_id"])
         rank = self._rank(first)
         rivals = [
             hit
@@ -126,14 +139,14 @@ class Copies:
         if not rivals:
             return
         tied = [first, *rivals]
-        owners = [a for a in tied if all(a is b or self._owns_agents_of(a, b) for b in tied)]
+        owners = [a for a in tied if all(a is b or self._owns_agents_of(a[1], b[1]) for b in tied)]
         if len(owners) != 1:
             group.uncertain = True
         elif owners[0] is not first:
             group.copies = [first, *(hit for hit in group.copies if hit is not owners[0])]
-            group.row, group.place = owners[0]
+            group.row, group.source = owners[0]
 
-    def groups(self, record_id: str, hits: Iterator[Raw]) -> Iterator[Group]:
+    def groups(self, key: Key, hits: Iterator[RawHit]) -> Iterator[Group]:
         """Sorts hits with the same key, which come originals first, into originals and copies.
 
         The same words a million times over must take neither quadratic time nor much memory.
@@ -142,7 +155,7 @@ class Copies:
         if len(some) == 1:
             yield Group(*some[0])
             return
-        unique_id = len(record_id) >= 20 and ":" not in record_id
+        unique_id = len(key.id) >= 20 and ":" not in key.id
         groups: list[Group] = []
         while some:
             some.sort(key=lambda hit: (self._rank(hit), hit[1].path, hit[0]["line"] or 0))

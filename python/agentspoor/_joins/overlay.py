@@ -1,96 +1,117 @@
-"""What files beside a transcript add to its rows: agent type, Desktop, job and host."""
+"""What files beside a transcript add to its rows: agent type, app and host."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from agentspoor._joins import desktop
-from agentspoor._joins.rows import Place, Row
-from agentspoor._joins.sidecars import read_sidecar
-from agentspoor._json import read_object
-from agentspoor._paths import to_path
-from agentspoor._plan import Plan
-from agentspoor._times import from_micros
+from agentspoor._engine.plan import Plan
+from agentspoor._harness import harnesses
+from agentspoor._model.records import Event
+from agentspoor._model.times import from_micros
 
-_PROJECTS = f"{os.sep}projects{os.sep}"
-_HOME_PROJECTS = f"{os.sep}.claude{_PROJECTS}"
-_IDS = ("session_id", "agent_id", "call_id")
-_NAMES = ("agent_type", "cwd", "tool", "canonical_tool")
+if TYPE_CHECKING:
+    from datetime import datetime
+    from typing import TypedDict
 
+    from agentspoor._engine.chunks import Source
+    from agentspoor._engine.rows import EventRow, Row
+    from agentspoor._model.records import EventType, Kind, Outcome, Role
 
-def _jobs_by_session(config: str) -> dict[str, str]:
-    jobs = {}
-    for state in sorted(Path(config, "jobs").glob("*/state.json")):
-        try:
-            fields = read_object(state)
-        except (OSError, ValueError):
-            continue
-        scanned = os.path.basename(str(fields.get("linkScanPath"))).removesuffix(".jsonl")
-        for session in (scanned, fields.get("resumeSessionId"), fields.get("sessionId")):
-            if isinstance(session, str):
-                jobs[session] = state.parent.name
-    return jobs
+    class Placed(TypedDict):
+        """The fields that events, hits and findings share."""
+
+        role: Role
+        type: EventType
+        harness: str | None
+        session_id: str | None
+        agent_id: str | None
+        agent_type: str | None
+        cwd: str | None
+        time: datetime | None
+        path: Path
+        line: int | None
+        field: str | None
+        call_id: str | None
+        tool: str | None
+        canonical_tool: str | None
+        kind: Kind | None
+        outcome: Outcome | None
+        time_estimated: bool
+        host: str | None
 
 
 class Overlay:
     """Caches live as long as one query, so the next one sees a store that has changed."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.path: Callable[[str], Path] = lru_cache(4096)(to_path)
-        self.sidecar = lru_cache(16384)(read_sidecar)
-        self.masked_name = lru_cache(4096)(lambda name: name and plan.mask(name))
-        self.host = lru_cache(4096)(self._host)
-        self._desktop = lru_cache(256)(desktop.by_session)
-        config = os.environ.get("CLAUDE_CONFIG_DIR")
-        self._moved = config and os.path.abspath(config) + _PROJECTS
-        self._jobs = lru_cache(256)(_jobs_by_session)
+        self.plan = plan
+        self.harnesses = harnesses()
+        self._folder: Callable[[str], Path] = lru_cache(256)(Path)
+        self.path: Callable[[str], Path] = lru_cache(4096)(self.new_path)
+        self.masked_name: Callable[[str | None], str | None] = lru_cache(4096)(
+            lambda name: name and plan.mask(name)
+        )
+        self.host: Callable[[str], str | None] = lru_cache(4096)(self._host)
+
+    def new_path(self, path: str) -> Path:
+        """Python 3.11 parses a whole path at once, so each folder is parsed only once."""
+        folder, _, name = path.rpartition(os.sep)
+        return self._folder(folder + os.sep) / name
 
     def _host(self, path: str) -> str | None:
-        for archive in self._plan.roots.archives:
+        for archive in self.plan.roots.archives:
             if path.startswith(os.path.join(archive, "")):
                 from agentspoor._archive.reading import host_of
 
                 return host_of(Path(archive), Path(path))
         return None
 
-    def desktop(self, path: str, session: str | None) -> desktop.Metadata | None:
-        home, found, _ = path.rpartition(_HOME_PROJECTS)
-        if not found and self._moved and path.startswith(self._moved):
-            home, found = os.path.expanduser("~"), self._moved
-        return self._desktop(home).get(session or "") if found else None
+    def label(self, harness: str | None, path: str, session_id: str | None) -> str | None:
+        """The harness to name: that of the app which ran the session, if one did."""
+        app = self.harnesses[harness].app(path, session_id)
+        return app.harness if app else harness
 
-    def job(self, place: Place, session: str | None) -> str | None:
-        config, found, _ = place.path.rpartition(_PROJECTS)
-        is_claude = found and place.harness == "claude-code"
-        return self._jobs(config).get(session or "") if is_claude else None
+    def is_wanted(self, row: Row, source: Source) -> bool:
+        unasked = self.plan.unasked
+        return (
+            not unasked or self.label(source.harness, source.path, row["session_id"]) not in unasked
+        )
 
-    def is_wanted(self, row: Row, place: Place) -> bool:
-        if self._plan.desktop_only and place.harness == "claude-code":
-            return self.desktop(place.path, row["session_id"]) is not None
-        return True
+    def placed(self, row: Row, source: Source) -> Placed:
+        masked, session, agent = self.masked_name, row["session_id"], row["agent_id"]
+        agent_type, call = row["agent_type"], row["call_id"]
+        if agent and not agent_type and agent == source.identity["agent_id"]:
+            sidecar = self.harnesses[source.harness].sidecar(source.transcript)
+            agent_type = sidecar.agent_type if sidecar else None
+        harness = self.label(source.harness, source.path, session)
+        if self.plan.is_secret:
+            session, agent, call = masked(session), masked(agent), masked(call)
+        return {
+            "role": row["role"],
+            "type": row["type"],
+            "harness": harness,
+            "session_id": session,
+            "agent_id": agent,
+            "agent_type": masked(agent_type),
+            "cwd": masked(row["cwd"]),
+            "time": from_micros(row["time"]),
+            "path": self.path(source.path),
+            "line": row["line"],
+            "field": row["field"],
+            "call_id": call,
+            "tool": masked(row["tool"]),
+            "canonical_tool": masked(row["canonical_tool"]),
+            "kind": row["kind"],
+            "outcome": row["outcome"],
+            "time_estimated": row["time_estimated"],
+            "host": self.host(source.path) if self.plan.roots.archives else None,
+        }
 
-    def fields(self, row: Row, place: Place) -> dict[str, Any]:
-        """Turns a row, in place, into the keyword arguments of a record."""
-        row.pop("clues", None)
-        harness = place.harness
-        if harness in ("claude-code", "claude-cowork"):
-            agent = row["agent_id"]
-            if agent and not row["agent_type"] and agent == place.identity["agent_id"]:
-                row["agent_type"] = (self.sidecar(place.transcript) or {}).get("agentType")
-            if harness == "claude-code" and self.desktop(place.path, row["session_id"]) is not None:
-                harness = "claude-desktop"
-        if self._plan.is_secret:
-            row.update({name: self._plan.mask(row[name]) for name in _IDS if row[name]})
-        for name in _NAMES:
-            row[name] = self.masked_name(row[name])
-        if "span" in row:
-            row["span"] = tuple(row["span"])
-        row["harness"] = harness
-        row["path"] = self.path(place.path)
-        row["time"] = from_micros(row["time"])
-        if self._plan.roots.archives:
-            row["host"] = self.host(place.path)
-        return row
+    def event(self, row: EventRow, source: Source) -> Event:
+        return Event(
+            **self.placed(row, source), text=row["text"], input=row["input"], diff=row["diff"]
+        )

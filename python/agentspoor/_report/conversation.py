@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentspoor._json import dumps
-from agentspoor._records import Event, Session
+from agentspoor._model.json import dumps
+from agentspoor._model.records import Event, Session
+from agentspoor._model.text import brief, inert, inert_lines, plural
 from agentspoor._report.parts import agent_name, diff_line, outcome
-from agentspoor._terminal import Style, brief, inert, inert_lines, plural
+from agentspoor._report.style import Style
 
 _RESULT_LINES = 20
 _SPEAKERS = {

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from agentspoor._doctor import SOON_DAYS, Health
+from agentspoor._engine import HARNESSES
+from agentspoor._model.health import SOON_DAYS, Health
+from agentspoor._model.stats import Stats, Tokens
+from agentspoor._model.text import brief, inert, inert_lines, plural, size
 from agentspoor._report.parts import place, short_path, when
-from agentspoor._stats import Stats, Tokens
-from agentspoor._terminal import Style, brief, inert, inert_lines, plural, size
+from agentspoor._report.style import Style
 
 _LISTED = 5
 
@@ -143,8 +145,10 @@ def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[
         style,
     )
     if health.retention_days is not None:
+        deleting = (HARNESSES[name] for name in health.versions)
+        title = next((own["title"] for own in deleting if own["retention_days"]), "The harness")
         meaning = (
-            f"Claude Code's {health.retention_days}-day clean-up can delete these "
+            f"{title}'s {health.retention_days}-day clean-up can delete these "
             f"within {SOON_DAYS} days; "
             "'agentspoor archive' keeps them"
         )

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentspoor._records import Change, Finding, Link, Secret
+from agentspoor._model.records import Change, Finding, Link, Secret
+from agentspoor._model.text import brief, inert, inert_lines, plural
 from agentspoor._report.parts import (
     ROLE_COLOURS,
     actor,
@@ -16,7 +17,7 @@ from agentspoor._report.parts import (
     snippet,
     when,
 )
-from agentspoor._terminal import Style, brief, inert, inert_lines, plural
+from agentspoor._report.style import Style
 
 _COPIES_SHOWN = 3
 _PLACES_SHOWN = 10

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from agentspoor._records import Event, Hit
+from agentspoor._model.records import Event, Hit
+from agentspoor._model.text import brief, inert
 from agentspoor._report.parts import ROLE_COLOURS, snippet
-from agentspoor._terminal import Style, brief, inert
+from agentspoor._report.style import Style
 
 
 def _label(record: Event | Hit, style: Style) -> str:

@@ -4,8 +4,9 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from agentspoor._records import Event, Finding, Hit
-from agentspoor._terminal import Style, inert
+from agentspoor._model.records import Event, Finding, Hit
+from agentspoor._model.text import inert
+from agentspoor._report.style import Style
 
 _OUTCOMES = {
     "ok": ("ok", "green"),

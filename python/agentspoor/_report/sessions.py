@@ -4,23 +4,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentspoor._archive.layout import unversioned
-from agentspoor._joins.backends import backend_session
-from agentspoor._records import Agent, Session
+from agentspoor._harness import Harness, harnesses
+from agentspoor._model.records import Agent, Session
+from agentspoor._model.text import brief, inert
 from agentspoor._report.parts import agent_name, place, short_path, when
-from agentspoor._terminal import Style, brief, inert
+from agentspoor._report.style import Style
 
 
 def _remark(session: Session) -> str:
     return "[orphan] " if session.orphan else "[transcript expired] " if session.expired else ""
 
 
-def _subagents(session: Session) -> int:
-    """A LingTai run has two transcripts, and an archive may keep several versions of any."""
+def _subagents(session: Session, harness: Harness) -> int:
+    """An agent may have several transcripts, and an archive may keep several versions of any."""
     paths = {Path(unversioned(str(path))) for path in session.subagent_paths}
-    return len({path.parent.parent for path in paths} if session.harness == "lingtai" else paths)
+    return len(set(map(harness.agent_place, paths)))
 
 
 def session_table(sessions: list[Session], style: Style) -> Iterator[str]:
+    known = harnesses()
     hosts = any(session.host for session in sessions)
     rows = [
         (
@@ -41,7 +43,7 @@ def session_table(sessions: list[Session], style: Style) -> Iterator[str]:
                 *[inert(session.host or "-")] * hosts,
                 session.harness,
                 inert(session.session_id),
-                str(_subagents(session) or "-"),
+                str(_subagents(session, known[session.harness]) or "-"),
                 cwd if len(cwd) <= 32 else f"…{cwd[-31:]}",
                 _remark(session) + brief(session.title or session.first_prompt or "-", 60),
             )
@@ -74,7 +76,7 @@ def session_heading(session: Session, style: Style) -> Iterator[str]:
     yield ""
 
 
-def _origin(agent: Agent, session: Session, style: Style) -> str:
+def _origin(agent: Agent, harness: Harness, style: Style) -> str:
     """Who an agent is, and the call that started it."""
     link = agent.spawn
     said = f' "{brief(link.description, 70)}"' if link.description else ""
@@ -85,20 +87,21 @@ def _origin(agent: Agent, session: Session, style: Style) -> str:
     )
     where = f" at {place(link.path, link.line, link.path.parent)}" if link.path else ""
     name = style(agent_name(agent.agent_id, agent.agent_type), "cyan")
-    behind = backend_session(agent.path.parent.parent) if session.harness == "lingtai" else None
+    behind = harness.handed_to(str(agent.path))
     more = f" → its work is in session {inert(behind)}" if behind else ""
-    if session.harness in ("antigravity", "codex") and agent.path == link.path:
+    if harness.facts["agents_have_files"] and agent.path == link.path:
         more = " (its transcript is gone)"
     return f"{name}{said}  {style(inert(call) + where, 'dim')}{more}"
 
 
 def agent_heading(agent: Agent, session: Session, style: Style) -> Iterator[str]:
-    yield _origin(agent, session, style)
+    yield _origin(agent, harnesses()[session.harness], style)
     yield style(short_path(agent.path), "dim")
     yield ""
 
 
 def tree_lines(session: Session, style: Style) -> Iterator[str]:
+    harness = harnesses()[session.harness]
     known = {agent.agent_id for agent in session.agents}
     below: dict[str | None, list[Agent]] = {}
     for agent in session.agents:
@@ -111,7 +114,7 @@ def tree_lines(session: Session, style: Style) -> Iterator[str]:
             top = below.pop(None) if None in below else below.pop(next(iter(below)))
             pending = [(agent, "", agent is top[-1]) for agent in reversed(top)]
         agent, indent, last = pending.pop()
-        yield f"{indent}{'└─' if last else '├─'} {_origin(agent, session, style)}"
+        yield f"{indent}{'└─' if last else '├─'} {_origin(agent, harness, style)}"
         own = below.pop(agent.agent_id, [])
         pending += [
             (child, indent + ("   " if last else "│  "), child is own[-1])

@@ -1,18 +1,9 @@
 """A tool call's input as a page shows it: named texts, and one line that sums it up."""
 
-import re
 from typing import Any
 
-from agentspoor._json import dumps
-from agentspoor._records import Event
+from agentspoor._model.json import dumps
 
-# What says most about a call, under the names that the harnesses use, lower-cased without "_".
-_TELLING = (
-    *("command", "url", "query", "searchterm", "filepath", "directorypath", "path", "subject"),
-    *("description", "taskname", "task", "summary", "prompt", "message"),
-)
-# In the diff of a patch, each file opens with its name where a hunk has line numbers.
-_PATCHED = re.compile(r"^@@ (?!-\d)(.+)", re.MULTILINE)
 _WIDTH = 240
 
 
@@ -34,23 +25,10 @@ def fields(value: Any) -> list[tuple[str, str]]:
     return leaves
 
 
-def summary(call: Event, leaves: list[tuple[str, str]]) -> str:
-    """A call's text is its command or target where the tool is known, and otherwise JSON."""
-    if "*** Begin Patch" in call.text and (patched := _PATCHED.findall(call.diff or "")):
-        return one_line(", ".join(dict.fromkeys(patched)), _WIDTH)
-    is_json = call.text.startswith(('{"', "{}", "[{"))
-    if is_json or call.kind == "spawn":
-        for key in _TELLING:
-            if texts := [text for name, text in leaves if text and _key(name) == key]:
-                return one_line(" · ".join(texts), _WIDTH)
-    if is_json or not call.text:
-        pairs = (f"{name.rpartition('.')[2]}: {text[:_WIDTH]}" for name, text in leaves if text)
-        return one_line(" · ".join(pairs), _WIDTH)
-    return one_line(call.text, _WIDTH)
-
-
-def _key(name: str) -> str:
-    return name.rpartition(".")[2].lower().replace("_", "")
+def summary(headline: str | None, leaves: list[tuple[str, str]]) -> str:
+    """The core's line for a call, or else its arguments as they come."""
+    pairs = (f"{name.rpartition('.')[2]}: {text[:_WIDTH]}" for name, text in leaves if text)
+    return one_line(headline or " · ".join(pairs), _WIDTH)
 
 
 def one_line(text: str, width: int) -> str:

@@ -10,22 +10,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import agentspoor
-from agentspoor._json import dumps
-from agentspoor._times import rfc3339
+from agentspoor._api.sessions import sessions
+from agentspoor._model.json import dumps
+from agentspoor._model.times import rfc3339
 from agentspoor._web import page
 from agentspoor._web.conversation import title_of
 
 if TYPE_CHECKING:
-    from agentspoor import Finding, Session
-    from agentspoor._options import Options, Paths
+    from agentspoor._model.options import Options, Paths
+    from agentspoor._model.records import Finding, Session
 
 
 class Listing:
     """The sessions as they were at one moment."""
 
     def __init__(self, paths: Paths, options: Options) -> None:
-        with agentspoor.sessions(paths, **options) as found:
+        with sessions(paths, **options) as found:
             self.sessions = {_key(session): session for session in found}
             account = found.account.to_dict()
         self._keys: defaultdict[str | None, list[str]] = defaultdict(list)

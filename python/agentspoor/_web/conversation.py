@@ -5,14 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-import agentspoor
-from agentspoor._options import LookupOptions, Paths
+from agentspoor._api.gather import gather
+from agentspoor._api.stats import stats
+from agentspoor._joins.events import scan_session
+from agentspoor._joins.overlay import Overlay
+from agentspoor._joins.selection import select
+from agentspoor._model.account import Account
+from agentspoor._model.options import LookupOptions, Options, Paths
+from agentspoor._model.records import Agent, Session
 from agentspoor._web import calls, destination, page
 
 if TYPE_CHECKING:
-    from agentspoor import Account, Agent, Event, Session
+    from agentspoor._engine.chunks import RawEvent
 
 
 def replay(
@@ -38,7 +44,7 @@ def write_replay(
     destination.check(out)  # Before the search for the session, which may be long.
     with Conversation(session, paths, options) as conversation:
         destination.write(out, conversation.render())
-        return conversation.events.account
+        return conversation.scanner.account()
 
 
 class Conversation:
@@ -50,10 +56,12 @@ class Conversation:
         # A filter would leave events out of a page that claims to be the whole session.
         for name in options.keys() - LookupOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {name!r}")
-        self.session = agentspoor.gather(session, paths, **options)
-        self.stats = agentspoor.stats(self.session, paths, include_subagents=True, **options)
-        self.events = agentspoor.events(
-            self.session, paths, include_subagents=True, full_output=True, **options
+        self.session = gather(session, paths, **options)
+        self.stats = stats(self.session, paths, include_subagents=True, **options)
+        chosen = select(self.session, paths, cast("Options", options), subagents=True)
+        self._overlay = Overlay(chosen.plan)
+        self._events, self.scanner = scan_session(
+            chosen, {"name": "events", "bookkeeping": True, "full_output": True, "headlines": True}
         )
         self.revealed = bool(options.get("reveal"))
         self.files: dict[Path, int] = {}
@@ -62,7 +70,7 @@ class Conversation:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.events.close()
+        self.scanner.close()
 
     def render(self, back: str | None = None) -> Iterator[bytes]:
         """The page. `back` is the address of the dashboard that serves it."""
@@ -70,13 +78,13 @@ class Conversation:
         return page.render(
             "replay",
             title=title,
-            items=map(self._event, self.events),
+            items=map(self._event, self._events),
             data=lambda: {
                 "session": self._heading(title),
                 "agents": [_agent(agent) for agent in self.session.agents],
                 "files": [os.fsencode(path).decode(errors="replace") for path in self.files],
                 "tokens": self.stats.tokens.to_dict(),
-                "account": self.events.account.to_dict(),
+                "account": self.scanner.account().to_dict(),
                 "revealed": self.revealed,
                 "back": back,
             },
@@ -97,7 +105,8 @@ class Conversation:
             orphan=session.orphan,
         )
 
-    def _event(self, event: Event) -> dict[str, Any]:
+    def _event(self, raw: RawEvent) -> dict[str, Any]:
+        event = self._overlay.event(*raw)
         item = page.known(
             type=event.type,
             agent=event.agent_id,
@@ -116,7 +125,7 @@ class Conversation:
             tool=event.tool,
             name=event.canonical_tool,
             kind=event.kind,
-            summary=calls.summary(event, fields),
+            summary=calls.summary(raw[0].get("headline"), fields),
             fields=fields,
             diff=event.diff,
         )

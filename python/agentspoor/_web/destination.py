@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentspoor._errors import AgentspoorError, UsageError
+from agentspoor._model.errors import AgentspoorError, UsageError
 from agentspoor._web.page import OPENING
 
 _EVIDENCE_SUFFIXES = {".jsonl", ".json", ".db", ".vscdb", ".pb", ".gz", ".zst", ".zip", ".tar"}

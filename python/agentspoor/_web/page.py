@@ -10,9 +10,9 @@ from importlib.resources import files
 from itertools import islice
 from typing import Any, Literal
 
-from agentspoor._json import dumps
-from agentspoor._terminal import brief
-from agentspoor._times import to_micros
+from agentspoor._model.json import dumps
+from agentspoor._model.text import brief
+from agentspoor._model.times import to_micros
 
 Name = Literal["replay", "report", "dashboard"]
 

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agentspoor._times import rfc3339
+from agentspoor._model.times import rfc3339
 from agentspoor._web import destination, page
 from agentspoor._web.scope import filters_as_typed
 
 if TYPE_CHECKING:
-    from agentspoor import Account, Finding
+    from agentspoor._model.account import Account
+    from agentspoor._model.records import Finding
 
 
 def write_report(
@@ -23,21 +24,21 @@ def write_report(
     findings: Iterable[Finding],
     account: Callable[[], Account],
     options: Mapping[str, Any],
-    hide: Callable[[Any], Any],
+    without_secret: Callable[[Any], Any],
 ) -> None:
     """Write `findings` to `out`. `query` is shown as given; `account` is called after the last.
 
-    `hide` takes a secret pattern out of JSON values, where it may even be part of a file's name.
+    `without_secret` masks a secret pattern in JSON values, where it may be part of a file's name.
     """
     pieces = page.render(
         "report",
         title=f"{command} {query}",
-        items=(hide(finding.to_dict()) for finding in findings),
+        items=(without_secret(finding.to_dict()) for finding in findings),
         data=lambda: {
             "command": command,
             "query": query,
-            "account": hide(account().to_dict()),
-            "filters": hide(filters_as_typed(options)),
+            "account": without_secret(account().to_dict()),
+            "filters": without_secret(filters_as_typed(options)),
             "written": rfc3339(datetime.now(UTC)),
         },
     )

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import bottle
 
-import agentspoor
-from agentspoor import _core
-from agentspoor._errors import AgentspoorError, NotFoundError, UsageError
-from agentspoor._json import dumps, loads
-from agentspoor._times import parse_when
+from agentspoor._api.who import who
+from agentspoor._engine import mask
+from agentspoor._model.errors import AgentspoorError, NotFoundError, UsageError
+from agentspoor._model.json import dumps, loads
+from agentspoor._model.times import parse_when
 from agentspoor._web import page
 from agentspoor._web.conversation import Conversation
 from agentspoor._web.scope import filters_as_typed
@@ -96,7 +96,7 @@ class Routes:
                 query[name] = narrower(
                     parse_when(t, name, end_of_day=name == "until") for t in both
                 )
-        with agentspoor.who(text, self.catalog.paths, **options | query) as found:
+        with who(text, self.catalog.paths, **options | query) as found:
             findings = list(islice(found, limit))
             more = next(found, None) is not None
             account = found.account.to_dict()
@@ -161,4 +161,4 @@ def _with_statuses(route: Callable[[], bytes]) -> Callable[[], bytes]:
 
 
 def _explain(error: Any) -> bytes:
-    return _reply("text/plain", _core.mask(str(error.body)).encode(errors="replace"))
+    return _reply("text/plain", mask(str(error.body)).encode(errors="replace"))

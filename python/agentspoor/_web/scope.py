@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from agentspoor import _core
+from agentspoor._engine import mask
 
 _FILTERS = ("harness", "session_id", "cwd", "since", "until", "tool", "role", "include")
 
@@ -17,4 +17,4 @@ def filters_as_typed(options: Mapping[str, Any]) -> str:
             words += [f"--{name.replace('_', '-')}", str(value)]
     if options.get("subagents_only"):
         words.append("--subagents-only")
-    return _core.mask(shlex.join(words))
+    return mask(shlex.join(words))

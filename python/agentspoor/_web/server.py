@@ -11,12 +11,12 @@ from socketserver import TCPServer, ThreadingMixIn
 from typing import TYPE_CHECKING, Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
-import agentspoor
-from agentspoor._errors import AgentspoorError
+from agentspoor._api.sessions import sessions
+from agentspoor._model.errors import AgentspoorError
 from agentspoor._web.catalog import Catalog
 
 if TYPE_CHECKING:
-    from agentspoor._options import Options, Paths
+    from agentspoor._model.options import Options, Paths
 
 _HOST = "127.0.0.1"
 
@@ -46,7 +46,7 @@ class Dashboard(ThreadingMixIn, WSGIServer):
                 "the dashboard needs the bottle package: pip install 'agentspoor[dashboard]'"
             ) from None
         # A wrong path or option is reported now, and not in the browser.
-        with agentspoor.sessions(paths, **options):
+        with sessions(paths, **options):
             pass
         try:
             super().__init__((_HOST, port), _Handler)

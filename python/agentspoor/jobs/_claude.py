@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from agentspoor import _json
+from agentspoor._model.json import loads
 from agentspoor.jobs._errors import JobError, cause
 from agentspoor.jobs._store import Store
 
@@ -59,7 +59,7 @@ def agents(store: Store) -> list[dict[str, Any]]:
     """The live sessions, and the jobs that are unfinished."""
     output = run(store, "agents", "--json", timeout=15)
     try:
-        entries = _json.loads(output.out)
+        entries = loads(output.out)
     except ValueError:
         entries = None
     if not isinstance(entries, list):

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentspoor import _json
+from agentspoor._model.json import dumps, loads
 from agentspoor.jobs._errors import JobError, cause
 from agentspoor.jobs._store import AnyPath, Store
 
@@ -64,7 +64,7 @@ class Daemon:
                 connection.settimeout(self._timeout)
                 connection.connect(os.fspath(self._path))
                 self._check_peer(connection)
-                connection.sendall(_json.dumps(request) + b"\n")
+                connection.sendall(dumps(request) + b"\n")
                 line = _read_line(connection, deadline)
         except (FileNotFoundError, NotADirectoryError):
             message = f"no daemon is running: there is no socket at {self._path}"
@@ -79,7 +79,7 @@ class Daemon:
             message = f"no answer from the daemon at {self._path}: {cause(error)}"
             raise JobError(message, "no-answer") from None
         try:
-            reply = _json.loads(line)
+            reply = loads(line)
         except ValueError:
             reply = None
         if not isinstance(reply, dict):

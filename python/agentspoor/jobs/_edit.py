@@ -10,8 +10,8 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from agentspoor import _json
-from agentspoor._errors import UsageError
+from agentspoor._model.errors import UsageError
+from agentspoor._model.json import dumps
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, cause
 from agentspoor.jobs._records import Job, masked
@@ -58,7 +58,7 @@ def set_color(job_id: str, color: str | None, store: Store) -> tuple[str, str]:
         raise JobError(f"cannot colour job {job.id}: {job.problem or 'it has no transcript yet'}")
     record = {"type": "agent-color", "agentColor": chosen, "sessionId": job.session_id}
     try:
-        _append_line(job.transcript, _json.dumps(record))
+        _append_line(job.transcript, dumps(record))
     except OSError as error:
         raise JobError(f"cannot colour job {job.id}: {job.transcript}: {cause(error)}") from None
     return job.id, chosen

@@ -3,8 +3,8 @@
 import warnings
 from typing import Literal
 
-from agentspoor import _core
-from agentspoor._errors import AgentspoorError
+from agentspoor._engine import mask
+from agentspoor._model.errors import AgentspoorError
 
 Reason = Literal[
     "not-running",
@@ -24,7 +24,7 @@ class JobError(AgentspoorError):
     """An operation on a job failed. `reason` is one fixed word that says how."""
 
     def __init__(self, message: str, reason: Reason = "failed") -> None:
-        super().__init__(_core.mask(message))
+        super().__init__(mask(message))
         self.reason = reason
 
 
@@ -33,7 +33,7 @@ class JobWarning(UserWarning):
 
 
 def caution(message: str) -> None:
-    warnings.warn(_core.mask(message), JobWarning, stacklevel=2)
+    warnings.warn(mask(message), JobWarning, stacklevel=2)
 
 
 def cause(error: Exception) -> str:

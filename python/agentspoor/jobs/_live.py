@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agentspoor import _json
+from agentspoor._engine.files import read_object
 from agentspoor.jobs import _claude, _process
 from agentspoor.jobs._errors import JobError, caution
 from agentspoor.jobs._records import Job
@@ -44,7 +44,7 @@ def _registered(store: Store) -> list[dict[str, Any]]:
     entries = []
     for path in sorted(store.root.glob("sessions/*.json")):
         try:
-            entry = _json.read_object(path)
+            entry = read_object(path)
         except (OSError, ValueError):
             continue
         process = _process.inspect(pid) if (pid := _pid(entry)) else None

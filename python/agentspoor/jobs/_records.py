@@ -1,17 +1,16 @@
 """What the functions on jobs return. docs/jobs.md describes each field."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from agentspoor import _masking
-from agentspoor._record import Record
+from agentspoor._engine import masking
+from agentspoor._model.record import Record, record
 
 FINISHED = frozenset({"done", "failed", "stopped"})
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Job(Record):
     """A background job or an interactive session. `state` is as recorded, and can be stale."""
 
@@ -35,7 +34,7 @@ class Job(Record):
     problem: str | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Message(Record):
     """A step of a job's conversation. `link` is the evidence that it belongs to the job."""
 
@@ -48,7 +47,7 @@ class Message(Record):
     link: Literal["session", "intent", "state"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Stop(Record):
     """How a job was stopped, and what was seen afterwards. None means it could not be checked."""
 
@@ -60,7 +59,7 @@ class Stop(Record):
     worker_gone: bool | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Removal(Record):
     """What goes with one job or leftover folder. A job that is `alive` is stopped first."""
 
@@ -78,4 +77,4 @@ _R = TypeVar("_R", Job, Message, Stop, Removal)
 
 def masked(record: _R, reveal: bool) -> _R:
     """The record as a caller may see it."""
-    return record if reveal else _masking.masked(record)
+    return record if reveal else masking.masked(record)

@@ -7,8 +7,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from agentspoor import _core, _json
-from agentspoor._times import When, parse_when
+from agentspoor._engine import read_small
+from agentspoor._model.json import loads
+from agentspoor._model.times import When, parse_when
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, cause, caution
 from agentspoor.jobs._live import worker_of
@@ -178,7 +179,7 @@ class Remover:
 
     def _pins(self) -> list[object]:
         try:
-            pins = _json.loads(_core.read_small(self._store.jobs / "pins.json"))
+            pins = loads(read_small(self._store.jobs / "pins.json"))
         except (OSError, ValueError):
             return []
         return pins if isinstance(pins, list) else []

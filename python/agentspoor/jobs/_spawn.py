@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from agentspoor._errors import UsageError
+from agentspoor._model.errors import UsageError
 from agentspoor.jobs import _claude
 from agentspoor.jobs._errors import JobError, caution
 from agentspoor.jobs._store import AnyPath, Store, existing_folder

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from agentspoor import _json
+from agentspoor._engine.files import read_object
 from agentspoor.jobs._errors import cause
 from agentspoor.jobs._records import Job
 from agentspoor.jobs._store import is_id
@@ -79,4 +79,4 @@ def _fields(folder: Path) -> dict[str, Any]:
     path = folder / "state.json"
     if folder.is_symlink() or path.is_symlink():
         raise ValueError("behind a link, which is not followed")
-    return _json.read_object(path)
+    return read_object(path)

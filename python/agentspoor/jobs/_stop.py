@@ -4,7 +4,7 @@ import os
 import re
 import signal as signals
 
-from agentspoor._errors import NotFoundError, UsageError
+from agentspoor._model.errors import NotFoundError, UsageError
 from agentspoor.jobs import _claude
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, cause, caution

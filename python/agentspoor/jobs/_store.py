@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentspoor._errors import UsageError
+from agentspoor._model.errors import UsageError
 from agentspoor.jobs._errors import JobError, cause
 
 AnyPath = str | os.PathLike[str]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from agentspoor import _core
-from agentspoor._errors import AmbiguousIdError, NotFoundError, UsageError
+from agentspoor._engine import mask
+from agentspoor._model.errors import AmbiguousIdError, NotFoundError, UsageError
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, caution
 from agentspoor.jobs._live import live_sessions
@@ -66,7 +66,7 @@ class Survey:
 
     def find(self, handle: str) -> Job:
         """The job with this id, or the only one whose id or session id starts so."""
-        shown = _core.mask(repr(handle))
+        shown = mask(repr(handle))
         if not is_id(handle):
             raise UsageError(f"{shown} is not a job id; `agentspoor jobs list --all` shows them")
         # A job that was resumed in a terminal shares its id with that interactive session. The job

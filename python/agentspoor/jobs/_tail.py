@@ -7,10 +7,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-import agentspoor
-from agentspoor import _json
-from agentspoor._errors import UsageError
-from agentspoor._records import Event
+from agentspoor._api.events import events as events_of
+from agentspoor._api.grep import grep
+from agentspoor._model.errors import UsageError
+from agentspoor._model.json import dumps
+from agentspoor._model.records import Event
 from agentspoor.jobs._errors import caution
 from agentspoor.jobs._records import Job, Message, masked
 from agentspoor.jobs._state import session_ids
@@ -49,7 +50,7 @@ def tail(
 
 def _ending(path: Path, n: int, link: Literal["session", "intent"], reveal: bool) -> list[Message]:
     last: deque[Message] = deque(maxlen=min(n, sys.maxsize))
-    with agentspoor.events(path, reveal=reveal) as events:
+    with events_of(path, reveal=reveal) as events:
         for event in events:
             if event.agent_id is None and event.type in ("prompt", "message", "call"):
                 last.append(
@@ -75,7 +76,7 @@ def _gist(event: Event) -> str:
     for key in ("command", "file_path", "url", "pattern", "query", "description"):
         if isinstance(value := event.input.get(key), str):
             return value
-    return _json.dumps(event.input).decode()
+    return dumps(event.input).decode()
 
 
 def _has_title(path: Path) -> bool:
@@ -96,7 +97,7 @@ def _by_intent(job: Job, survey: Survey, *, titled: bool) -> Path | None:
     # age may be it. Otherwise the job may have said nothing yet, so a match from before it started
     # is another session with the same prompt.
     earliest = _NEVER if titled or not job.started else job.started
-    with agentspoor.grep(start, survey.store.projects, role="asked") as hits:
+    with grep(start, survey.store.projects, role="asked") as hits:
         found = [
             (hit.time or _NEVER, hit.path)
             for hit in hits

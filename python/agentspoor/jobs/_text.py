@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from agentspoor._terminal import Style, brief, inert, inert_lines
+from agentspoor._model.text import brief, inert, inert_lines
+from agentspoor._report.style import Style
 from agentspoor.jobs._records import Job, Message, Removal, Stop
 
 _HEADINGS = ("ID", "STATE", "ALIVE", "STATUS", "AGE", "NAME", "CWD", "RESULT OR DETAIL")

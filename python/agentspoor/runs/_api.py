@@ -4,12 +4,12 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from agentspoor import _core
-from agentspoor._account import Account
-from agentspoor._errors import AmbiguousIdError, NotFoundError, UsageError
-from agentspoor._masking import masked
-from agentspoor._options import Names, PathLike, Paths
-from agentspoor._times import When, parse_when
+from agentspoor._engine import mask
+from agentspoor._engine.masking import masked
+from agentspoor._model.account import Account
+from agentspoor._model.errors import AmbiguousIdError, NotFoundError, UsageError
+from agentspoor._model.options import Names, PathLike, Paths
+from agentspoor._model.times import When, parse_when
 from agentspoor.runs._ending import LIVE
 from agentspoor.runs._find import Walk, enclosing_run
 from agentspoor.runs._folder import STATE, Folder
@@ -99,7 +99,7 @@ def check(
             error if reveal else AmbiguousIdError(*masked((str(error), error.candidates)))
         ) from None
     except NotFoundError as error:
-        raise error if reveal else type(error)(_core.mask(str(error))) from None
+        raise error if reveal else type(error)(mask(str(error))) from None
     asked = {"prompt": prompt, "events": events, "history": history, "ledger": ledger}
     extras = [name for name, wanted in asked.items() if wanted]
     # The report is read after the wait, so that it shows the later state.

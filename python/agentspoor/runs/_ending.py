@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from agentspoor._times import rfc3339
+from agentspoor._model.times import rfc3339
 from agentspoor.runs._folder import EVENTS, STATE, Folder
 from agentspoor.runs._records import Cause, Evidence, Failure, Termination
 from agentspoor.runs._values import mapping, moment, seconds, text

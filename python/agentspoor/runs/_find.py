@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentspoor._account import Problem
 from agentspoor._archive import reading
 from agentspoor._archive.layout import MANIFEST, STAGING
-from agentspoor._errors import AmbiguousIdError, MissingPathError, NotFoundError
+from agentspoor._model.account import Problem
+from agentspoor._model.errors import AmbiguousIdError, MissingPathError, NotFoundError
 from agentspoor.runs._folder import EVENTS, STATE, Folder
 from agentspoor.runs._values import text
 

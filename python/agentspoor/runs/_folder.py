@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agentspoor import _core, _json
-from agentspoor._account import Problem
+from agentspoor._engine.files import open_text, read_object
+from agentspoor._model.account import Problem
+from agentspoor._model.json import loads
 
 STATE = "daemon.json"
 EVENTS = "logs/events.jsonl"
@@ -63,7 +64,7 @@ class Folder:
     def read_object(self, name: str) -> dict[str, Any] | None:
         try:
             self.sizes[name] = self.stat(name).st_size
-            return _json.read_object(os.path.realpath(self.path / name))
+            return read_object(os.path.realpath(self.path / name))
         except OSError as error:
             self.note(name, error)
         except ValueError as error:
@@ -101,14 +102,12 @@ class Folder:
     def _open(self, name: str) -> io.TextIOWrapper:
         stored = self.stored_as(name) or name
         self.sizes[stored] = self.stat(stored).st_size
-        # The core decompresses the file, and turns it into UTF-8 as its byte order mark says.
-        data = io.BytesIO(_core.read_small(os.path.realpath(self.path / stored)))
-        return io.TextIOWrapper(data, "utf-8", "replace", newline="\n")
+        return open_text(os.path.realpath(self.path / stored))
 
 
 def _parse(line: str) -> dict[str, Any] | None:
     try:
-        value = _json.loads(line)
+        value = loads(line)
     except ValueError:
         return None
     return value if isinstance(value, dict) else None

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agentspoor._json import dumps
-from agentspoor._terminal import brief, inert, inert_lines, plural
+from agentspoor._model.json import dumps
+from agentspoor._model.text import brief, inert, inert_lines, plural
 from agentspoor.runs._records import Lines
 from agentspoor.runs._values import moment
 

@@ -1,13 +1,13 @@
 """What `agentspoor.runs` returns. docs/runs.md describes each field."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from agentspoor._account import Account, Problem
-from agentspoor._record import Record
-from agentspoor._records import Link
+from agentspoor._model.account import Account, Problem
+from agentspoor._model.record import Record, record
+from agentspoor._model.records import Link
 
 Cause = Literal[
     "completed", "reported-failure", "cancelled", "timeout", "terminated", "orphaned", "unknown"
@@ -15,7 +15,7 @@ Cause = Literal[
 Lines = tuple[dict[str, Any], ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Evidence(Record):
     """A recorded fact and where it stands."""
 
@@ -24,7 +24,7 @@ class Evidence(Record):
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Termination(Record):
     """Why a run ended, as far as its files show."""
 
@@ -33,7 +33,7 @@ class Termination(Record):
     evidence: tuple[Evidence, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Failure(Record):
     """The error that LingTai recorded."""
 
@@ -41,7 +41,7 @@ class Failure(Record):
     message: str | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Usage(Record):
     """Token counts. LingTai and a CLI count in different ways, so two of these are never added."""
 
@@ -52,7 +52,7 @@ class Usage(Record):
     calls: int | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Artifact(Record):
     """A file of a run. `name` is relative to the run folder; `size` is None if it is gone."""
 
@@ -63,7 +63,7 @@ class Artifact(Record):
     recorded_size: int | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Movement(Record):
     """A value that differed between two snapshots."""
 
@@ -72,7 +72,7 @@ class Movement(Record):
     after: str | int | datetime | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Watch(Record):
     """What moved in `seconds`. `quiet` does not mean stuck: a long call writes nothing."""
 
@@ -81,7 +81,7 @@ class Watch(Record):
     moved: tuple[Movement, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Run(Record):
     """One run, as last recorded. What is not known is None; `errors` names damaged files."""
 
@@ -112,7 +112,7 @@ class Run(Record):
     errors: tuple[Problem, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record
 class Report(Run):
     """A run with its result and files. The last five fields are None unless asked for."""
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from agentspoor import _core
+from agentspoor._engine import mask
 from agentspoor.runs._artifacts import read_artifacts, resolve
 from agentspoor.runs._ending import ENDINGS, LIVE
 from agentspoor.runs._folder import EVENTS, STATE, Folder
@@ -89,7 +89,7 @@ def _text(folder: Folder, name: str, reveal: bool) -> tuple[str | None, bool]:
     if content is None or len(content) < _LONGEST_TEXT + _MARGIN:
         return content, False
     folder.note(name, f"only about the first {_LONGEST_TEXT:,} characters are shown")
-    return (content if reveal else _core.mask(content))[:-_MARGIN], True
+    return (content if reveal else mask(content))[:-_MARGIN], True
 
 
 def _log(folder: Folder, run: Run, name: str) -> Lines:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from agentspoor._records import Link
+from agentspoor._model.records import Link
 from agentspoor.runs._folder import EVENTS, Folder
 from agentspoor.runs._records import Run
 from agentspoor.runs._values import mapping, moment, text

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from agentspoor._terminal import Style, brief, inert, inert_lines, plural, size
+from agentspoor._model.text import brief, inert, inert_lines, plural, size
+from agentspoor._report.style import Style
 from agentspoor.runs._ending import LIVE
 from agentspoor.runs._log_text import event_lines, history_lines, ledger_lines
 from agentspoor.runs._records import Artifact, Report, Run, Usage, Watch

@@ -4,16 +4,16 @@
 use std::io::Cursor;
 use std::sync::atomic::AtomicBool;
 
-use crate::Limits;
-use crate::disk::Window;
-use crate::event::{Event, What};
+use crate::harness::source::{Class, Source};
 use crate::harness::{self, Context};
-use crate::json::{self, Tape, Value};
-use crate::layout::{Class, Source};
-use crate::mask::Masker;
-use crate::query::{Detail, Patterns, Query, Question};
-use crate::records::{Piece, Records};
-use crate::transcript::{Sink, State, Transcript};
+use crate::io::Limits;
+use crate::io::disk::Window;
+use crate::io::json::{self, Tape, Value};
+use crate::io::records::{Piece, Records};
+use crate::model::{Event, EventType, diff};
+use crate::read::{START, Sink, State, Transcript};
+use crate::search::mask::Masker;
+use crate::search::query::{Detail, Patterns, Query, Question};
 
 /// Whatever serde_json accepts is parsed whole, to the same value.
 pub fn parser_agrees_with_serde(bytes: &[u8]) {
@@ -34,6 +34,7 @@ pub fn reader_accounts_for_every_byte(bytes: &[u8]) -> Vec<Vec<u8>> {
         line_limit: usize::MAX,
         is_record: &|record| harness::ALL.iter().any(|harness| harness.sniff(record)),
         cancelled: &AtomicBool::new(false),
+        first_line: 1,
     };
     let (mut found, mut reached, mut in_array) = (Vec::new(), 0, false);
     // An array of records is read as its items, so its own punctuation is in no piece.
@@ -78,7 +79,10 @@ impl Sink for Searching<'_> {
 
     fn event(&mut self, event: &Event) {
         self.query.in_event(event, Some(&Masker::default()), &mut self.found);
-        let _ = (event.text(), (event.what == What::Call).then(|| crate::edits::diff(event)));
+        let _ = (
+            event.text(),
+            (event.r#type == EventType::Call).then(|| diff::of_input(&event.input())),
+        );
     }
 
     fn wants_usage(&self) -> bool {
@@ -102,12 +106,12 @@ fn search(harness: usize, question: &Question, bytes: &[u8]) {
     let context = Context { memo: None, limits: Limits::default(), cancelled: &false.into() };
     let mut sink = Searching {
         query: &query,
-        words: harness.splits_words(),
+        words: harness.description().splits_words,
         passes: false,
         found: Vec::new(),
     };
     let mut transcript = Transcript::new(&source, context, &mut sink);
-    transcript.stream(&source, &mut Cursor::new(bytes), &mut Window::default(), context);
+    transcript.stream(&mut Cursor::new(bytes), &mut Window::default(), START);
     transcript.finish();
 }
 

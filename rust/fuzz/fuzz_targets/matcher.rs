@@ -2,7 +2,7 @@
 #![no_main]
 
 use agentspoor_core::invariants;
-use agentspoor_core::query::Patterns;
+use agentspoor_core::search::query::Patterns;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&flags, rest)) = bytes.split_first() else { return };

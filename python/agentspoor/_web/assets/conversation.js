@@ -63,7 +63,7 @@ class Conversation {
     if (event.type === "call" && event.call) agent.calls.set(event.call, row);
   }
 
-  /** Claude Code sometimes writes a result a line or two before its call. */
+  /** A harness sometimes writes a result a line or two before its call. */
   static joinEarlyResults(agent) {
     agent.own = agent.own.filter((row) => {
       const call = row.type === "result" && agent.calls.get(row.event.call);

@@ -3,30 +3,18 @@
 use std::io::{self, Read};
 
 use memchr::memmem;
-use serde::Serialize;
 
-use super::{Task, is_conversation, masked_identity, send};
-use crate::account::Status;
-use crate::disk::{Input, Opened};
-use crate::event::{Event, Identity};
-use crate::layout::{Class, Source, with_spot};
-use crate::records::Position;
-use crate::scan::{Chunk, Found, Worker};
-use crate::transcript::{self, Each, Header, Transcript};
+use super::{chunk, masked_identity, report_problems, to_json};
+use crate::harness::{Class, Source, with_parts};
+use crate::io::disk::{Input, Opened};
+use crate::io::records::Position;
+use crate::model::{Event, Identity};
+use crate::read::{self, Each, Header, Transcript};
+use crate::scan::{Chunk, Entry, Status, Task, Worker};
+use crate::wire::{Heads, HeadsJob, Unopened};
 
-/// Claude Code writes a session's title again and again, so the latest is near the end.
+/// A harness that writes titles late writes them again and again, so the latest is near the end.
 const TAIL: u64 = 64 << 10;
-
-pub struct Heads {
-    pub everything: bool,
-    pub by_place: bool,
-}
-
-#[derive(Serialize)]
-struct Body {
-    identities: Vec<Identity>,
-    records: u64,
-}
 
 /// For a file whose end cannot be read by itself: a packed one, or one with odd lines.
 fn read_all(
@@ -35,10 +23,10 @@ fn read_all(
     worker: &mut Worker,
     identity: &mut Identity,
 ) -> io::Result<()> {
-    if source.harness().titles_last() {
+    if source.description().title_mark.is_some() {
         let context = worker.shared.context().shallow();
         let mut sink = Each(|_: &Event| {});
-        let whole = transcript::read(source, opened, &mut worker.window, context, &mut sink)?;
+        let whole = read::read(source, opened, &mut worker.window, context, &mut sink)?;
         (identity.title, identity.updated) = (whole.identity.title, whole.identity.updated);
     }
     Ok(())
@@ -64,7 +52,8 @@ fn read_tail(
     let mut tail = Transcript::new(source, worker.shared.context().shallow(), &mut sink);
     let at = Position { line: Some(0), offset: from };
     let start_of = |at: usize| memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |before| before + 1);
-    for found in memmem::find_iter(bytes, b"-title\"") {
+    let mark = source.description().title_mark;
+    for found in mark.into_iter().flat_map(|mark| memmem::find_iter(bytes, mark)) {
         let end = memchr::memchr(b'\n', &bytes[found..]).map_or(bytes.len(), |after| found + after);
         let (start, problems) = (start_of(found), tail.state().problems.len());
         tail.feed_bytes(&bytes[start..end], at);
@@ -84,43 +73,58 @@ fn read_tail(
     Ok(())
 }
 
-fn by_place(source: &Source, worker: &mut Worker, bytes: u64) -> Status {
-    worker.outbox.push(Chunk { path: source.path.clone(), related: Vec::new(), json: Vec::new() });
-    Status::Read(bytes)
+/// The body that names a subagent's session, if the file's place proves it.
+fn by_place(source: &Source) -> Option<Chunk> {
+    let harness = source.harness?;
+    let json = with_parts(&source.path, |parts| {
+        let session = harness.is_subagent_by_place(parts).then(|| harness.id_in_path(parts))?;
+        Some(to_json(&Unopened { subagent_of: session? }))
+    })?;
+    Some(Chunk { path: source.path.clone(), json, ..Chunk::default() })
 }
 
-impl Task for Heads {
+fn side_file(source: &Source, worker: &mut Worker) -> Status {
+    let identity = source.harness().side_identity(source, worker.shared.context());
+    let identities = vec![masked_identity(&identity, &worker.shared.masker)];
+    let transcript = with_parts(&source.path, |parts| source.harness().accompanied(parts));
+    worker.outbox.push(Chunk { transcript, ..chunk(source, Heads { identities }) });
+    Status::Read(0)
+}
+
+impl Task for HeadsJob {
     fn wants(&self, class: Class) -> bool {
         match class {
             Class::Skip(_) => false,
-            // These make a session whose transcript has expired.
-            Class::Metadata("Desktop metadata" | "Cowork metadata") => true,
-            other => self.everything || is_conversation(other),
+            Class::SessionMetadata(_) => true,
+            other => self.everything || other.is_conversation(),
         }
     }
 
-    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status> {
+    fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
         let context = worker.shared.context();
-        if !is_conversation(found.source.class) {
-            let mut identity = Identity::default();
-            found.source.harness().reader(&found.source, context, &mut identity);
-            let identities = vec![masked_identity(&identity, &worker.shared.masker)];
-            send(worker, &found.source, Vec::new(), Body { identities, records: 0 });
-            return Ok(Status::Read(0));
+        if !entry.source.class.is_conversation() {
+            return Ok(side_file(&entry.source, worker));
         }
-        let Source { path, harness, .. } = &found.source;
-        let placed = self.by_place
-            && harness.is_some_and(|own| with_spot(path, |spot| own.is_subagent_by_place(spot)));
+        // A search takes such a file for text when it is named. Here it stands for its session.
+        if entry.source.class == Class::Unknown
+            && entry.named
+            && let named @ Source { class: Class::SessionMetadata(_), .. } =
+                Source::at(&entry.source.path)
+        {
+            return Ok(side_file(&named, worker));
+        }
+        let mut placed = self.by_place.then(|| by_place(&entry.source)).flatten();
         // A background agent can outlast its session's main file, which matters to `since`.
         let since = worker.shared.filter.since;
-        if placed && since.is_none() {
-            return Ok(by_place(&found.source, worker, 0));
+        if let Some(unopened) = placed.take_if(|_| since.is_none()) {
+            worker.outbox.push(unopened);
+            return Ok(Status::Read(0));
         }
-        let opened = match worker.open(found)? {
+        let opened = match worker.open(entry)? {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
-        let source = &found.source;
+        let source = &entry.source;
         if source.harness.is_none() && !self.everything {
             return Ok(Status::Skipped(if opened.stat.size == 0 {
                 "empty file"
@@ -128,29 +132,30 @@ impl Task for Heads {
                 "records of no known harness"
             }));
         }
-        let mut state =
-            transcript::read(source, &opened, &mut worker.window, context, &mut Header)?;
-        let stopped_early = source.class != Class::Converted && !worker.window.bytes().is_empty();
+        let mut state = read::read(source, &opened, &mut worker.window, context, &mut Header)?;
+        let stopped_early = !source.class.is_converted() && !worker.window.bytes().is_empty();
         let mut bytes =
-            if source.class == Class::Converted { opened.stat.size } else { worker.window.offset };
+            if source.class.is_converted() { opened.stat.size } else { worker.window.offset };
         if state.identity.agent_id.is_some() && stopped_early && since.is_none() {
             state.identity.updated = None;
-        } else if stopped_early || source.harness().cuts_text() && source.class == Class::Transcript
+        } else if stopped_early
+            || source.description().cuts_text && source.class == Class::Transcript
         {
             read_tail(source, &opened, worker, &mut state.identity)?;
             bytes = opened.stat.size.min(bytes + TAIL);
         }
-        if placed && state.identity.updated < since {
-            return Ok(by_place(source, worker, bytes));
+        if let Some(unopened) = placed.filter(|_| state.identity.updated < since) {
+            worker.outbox.push(unopened);
+            return Ok(Status::Read(bytes));
         }
         // Text that a harness cut makes a search incomplete, but not a listing.
-        if !source.harness().cuts_text() {
-            super::report_problems(&mut state, worker);
+        if !source.description().cuts_text {
+            report_problems(&mut state, worker);
         }
         let all = state.earlier.iter().chain([&state.identity]);
         let identities =
             all.map(|identity| masked_identity(identity, &worker.shared.masker)).collect();
-        send(worker, source, Vec::new(), Body { identities, records: state.records });
+        worker.outbox.push(chunk(source, Heads { identities }));
         Ok(Status::Read(bytes))
     }
 }

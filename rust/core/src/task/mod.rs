@@ -1,93 +1,46 @@
-//! What a scan does with each file.
+//! The jobs that a scan can do: one file for each, and the rows that several of them share.
 
+mod events;
 mod heads;
+mod index;
 mod outline;
 mod plain;
+mod queue;
 mod row;
-mod rows;
 mod search;
 mod stats;
 mod values;
 
-use std::io;
-use std::path::PathBuf;
+use serde::Serialize;
 
-use serde::{Deserialize, Serialize};
+use crate::harness::{Source, with_parts};
+use crate::model::Identity;
+use crate::read::State;
+use crate::scan::{Chunk, Refusal, Scan, Task, Worker};
+use crate::search::mask::Masker;
+use crate::wire::{About, Job, Request};
 
-use crate::account::Status;
-use crate::event::Identity;
-use crate::index;
-use crate::layout::{Class, Source};
-use crate::mask::Masker;
-use crate::query::{Query, Question};
-use crate::scan::{Chunk, Found, Refusal, Worker};
-use crate::transcript::State;
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Job {
-    Search {
-        question: Question,
-        #[serde(default)]
-        options: search::Options,
-    },
-    Events {
-        #[serde(default)]
-        bookkeeping: bool,
-        #[serde(default)]
-        full_output: bool,
-    },
-    /// Identities. With `everything`, also of files that are no transcripts.
-    Heads {
-        everything: bool,
-        /// Send an empty chunk, without opening the file, for a subagent that its place identifies.
-        #[serde(default)]
-        by_place: bool,
-    },
-    Outline,
-    Stats {
-        answers: bool,
-    },
-    /// The distinct credentials in a store.
-    Values,
-    Index {
-        dry_run: bool,
-    },
+pub fn start(Request { job, settings, indexes }: Request) -> Result<Scan, Refusal> {
+    let task: Box<dyn Task> = match job {
+        Job::Search(job) => Box::new(search::Search::new(job, indexes)?),
+        Job::Events(job) => Box::new(job),
+        Job::Heads(job) => Box::new(job),
+        Job::Outline => Box::new(outline::Outline),
+        Job::Stats { answers } => Box::new(stats::Stats { answers }),
+        Job::Values => Box::<values::Values>::default(),
+        Job::Index { dry_run } => {
+            Box::new(index::Build::new(indexes.into_iter().next().unwrap_or_default(), dry_run))
+        }
+    };
+    Scan::start(settings, task)
 }
 
-pub trait Task: Send + Sync {
-    fn wants(&self, class: Class) -> bool {
-        !matches!(class, Class::Skip(_) | Class::Metadata(_))
+pub fn about(source: &Source) -> About {
+    About {
+        harness: source.harness.map(|harness| harness.description().name),
+        kind: source.class.into(),
+        standing: with_parts(&source.path, |parts| source.harness().standing(parts)),
     }
-
-    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status>;
-
-    /// Runs once, after the last file.
-    fn finish(&self, _worker: &mut Worker) {}
-}
-
-impl Job {
-    pub fn task(self, indexes: &[PathBuf]) -> Result<Box<dyn Task>, Refusal> {
-        Ok(match self {
-            Self::Search { question, options } => {
-                Box::new(search::Search::new(Query::new(&question)?, options, indexes))
-            }
-            Self::Events { bookkeeping, full_output } => {
-                Box::new(rows::Events { bookkeeping, full_output })
-            }
-            Self::Heads { everything, by_place } => Box::new(heads::Heads { everything, by_place }),
-            Self::Outline => Box::new(outline::Outline),
-            Self::Stats { answers } => Box::new(stats::Stats { answers }),
-            Self::Values => Box::<values::Values>::default(),
-            Self::Index { dry_run } => {
-                Box::new(index::Build::new(indexes.first().cloned().unwrap_or_default(), dry_run))
-            }
-        })
-    }
-}
-
-fn is_conversation(class: Class) -> bool {
-    matches!(class, Class::Transcript | Class::Converted | Class::Unknown)
 }
 
 /// Prompts are cut to this many characters where they only label a session or match a brief.
@@ -112,26 +65,23 @@ fn masked_identity(identity: &Identity, masker: &Masker) -> Identity {
     identity
 }
 
-/// Sends `{"harness": ..., "class": ..., ...body}`.
-fn send(worker: &mut Worker, source: &Source, related: Vec<PathBuf>, body: impl Serialize) {
+fn to_json(body: &impl Serialize) -> Vec<u8> {
+    let mut json = Vec::with_capacity(960);
+    serde_json::to_writer(&mut json, body).expect("bodies have only string keys");
+    json
+}
+
+/// A chunk whose JSON has the members of `About` and of `body`.
+fn chunk(source: &Source, body: impl Serialize) -> Chunk {
     #[derive(Serialize)]
-    struct About<T> {
-        harness: Option<&'static str>,
-        class: &'static str,
+    struct Both<T> {
+        #[serde(flatten)]
+        about: About,
         #[serde(flatten)]
         body: T,
     }
-    let class = match source.class {
-        Class::Transcript => "transcript",
-        Class::Converted => "converted",
-        Class::Spill => "spill",
-        Class::Metadata(reason) => reason,
-        _ => "log",
-    };
-    let about = About { harness: source.harness.map(|harness| harness.name()), class, body };
-    let mut json = Vec::with_capacity(960);
-    serde_json::to_writer(&mut json, &about).expect("rows have only string keys");
-    worker.outbox.push(Chunk { path: source.path.clone(), related, json });
+    let json = to_json(&Both { about: about(source), body });
+    Chunk { path: source.path.clone(), json, ..Chunk::default() }
 }
 
 fn report_problems(state: &mut State, worker: &mut Worker) {

@@ -5,85 +5,45 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use serde::Deserialize;
+use super::queue::Queue;
+use super::{plain, row, to_json};
+use crate::harness::Source;
+use crate::io::disk::{Opened, Stat};
+use crate::io::json::Value;
+use crate::io::records::Position;
+use crate::model::{Event, Origin, Outcome};
+use crate::read::{self, CurrentPrompt, DAMAGED, Sink, State};
+use crate::scan::{Chunk, Entry, Status, Task, Worker};
+use crate::search::index::{Advice, Index};
+use crate::search::query::{BadPattern, Detail, Prefilter, Query};
+use crate::search::sieve::{Sieve, Verdict};
+use crate::wire::{Output, Row, SearchJob};
 
-use super::row::{Clues, InForce, Row};
-use super::rows::Rows;
-use super::{Task, plain};
-use crate::account::Status;
-use crate::disk::Opened;
-use crate::event::{Event, Origin, Outcome, What, known};
-use crate::index::{Advice, Index};
-use crate::json::Value;
-use crate::layout::{Class, Source};
-use crate::query::{Detail, Prefilter, Query};
-use crate::records::Position;
-use crate::scan::{Chunk, Found, Worker};
-use crate::sieve::{Sieve, Verdict};
-use crate::transcript::{self, DAMAGED, Sink, State};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Output {
-    /// One chunk for each file with a match, holding the count; `Files` stops counting at 1.
-    Files,
-    Counts,
-    #[default]
-    Hits,
-    /// Hits with the clues that attribution needs.
-    Findings,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    pub output: Output,
-    /// For each file.
-    pub max_count: Option<u64>,
-    /// Events to add on each side of a hit.
-    pub context: usize,
-    /// Decode every record. This is the slow twin that tests hold the fast search equal to.
-    pub naive: bool,
-}
-
-impl Options {
-    pub fn builds_rows(self) -> bool {
+impl SearchJob {
+    pub(super) fn builds_rows(&self) -> bool {
         matches!(self.output, Output::Hits | Output::Findings)
     }
 
-    pub fn limit(self) -> u64 {
+    fn limit(&self) -> u64 {
         if self.output == Output::Files { 1 } else { self.max_count.unwrap_or(u64::MAX) }
     }
 }
 
 pub struct Search {
     query: Query,
-    options: Options,
+    job: SearchJob,
     folders: Vec<PathBuf>,
     /// Loaded by the first thread that needs it, so that starting a scan returns at once.
     index: OnceLock<Index>,
 }
 
-/// The context event that stands for the strings of a record that no other event carries.
-pub fn rest_of(state: &State) -> Event<'_> {
-    Event {
-        what: What::Context,
-        stamp: &state.stamp,
-        at: state.at,
-        part: state.part,
-        call: None,
-        outcome: None,
-        bodies: &[],
-    }
-}
-
 struct HitSink<'a, 'w> {
     query: &'a Query,
-    options: Options,
+    job: &'a SearchJob,
     /// None lets every record through.
     prefilters: Option<&'a [Prefilter]>,
-    rows: Rows<'a, 'w>,
-    prompt: InForce,
+    queue: Queue<'a, 'w>,
+    prompt: CurrentPrompt,
     neighbours: VecDeque<Row>,
     /// No record from this offset on holds a hit.
     until: u64,
@@ -95,32 +55,23 @@ struct HitSink<'a, 'w> {
 
 impl HitSink<'_, '_> {
     fn take(&mut self, event: &Event, found: Vec<Detail>) {
-        let shared = self.rows.worker.shared;
+        let shared = self.queue.worker.shared;
         self.in_record.extend(found.iter().map(|detail| detail.value));
-        if found.is_empty() || !shared.filter.admits(event, self.rows.source.harness()) {
+        if found.is_empty() || !shared.filter.admits(event, self.queue.source.harness()) {
             return;
         }
         self.count += 1;
-        for detail in found.into_iter().filter(|_| self.options.builds_rows()) {
-            let mut row = Row::hit(event, detail, &shared.masker);
-            row.before = self.neighbours.iter().cloned().collect();
-            row.clues = (self.options.output == Output::Findings).then(|| Clues {
-                origin: event.stamp.origin,
-                record: known(&event.stamp.id).map(|id| format!("{id}:{}", event.part)),
-                prompt: event
-                    .stamp
-                    .agent
-                    .is_empty()
-                    .then(|| self.prompt.get(event, &shared.masker))
-                    .flatten(),
-                result_line: None,
+        for detail in found.into_iter().filter(|_| self.job.builds_rows()) {
+            let row = row::of_hit(event, detail, &shared.masker, |hit| {
+                hit.before = self.neighbours.iter().cloned().collect();
+                hit.prompt = self.prompt.get(event, |text| shared.masker.mask(text).into_owned());
             });
-            self.rows.push(row, event, self.options.context);
+            self.queue.push(row, event, self.job.context);
         }
     }
 
     fn is_searching(&self) -> bool {
-        self.candidate && self.count < self.options.limit()
+        self.candidate && self.count < self.job.limit()
     }
 }
 
@@ -132,27 +83,27 @@ impl Sink for HitSink<'_, '_> {
     }
 
     fn event(&mut self, event: &Event) {
-        let masker = &self.rows.worker.shared.masker;
-        self.rows.count();
-        if self.options.output == Output::Findings {
+        let masker = &self.queue.worker.shared.masker;
+        self.queue.count();
+        if self.job.output == Output::Findings {
             self.prompt.note(event);
         }
-        let shown = self.options.context > 0 && event.stamp.origin != Origin::Echo;
-        let neighbour = shown.then(|| Row::event(event, masker));
-        neighbour.iter().for_each(|neighbour| self.rows.add_neighbour(neighbour));
+        let shown = self.job.context > 0 && event.stamp.origin != Origin::Echo;
+        let neighbour = shown.then(|| row::of_event(event, row::content(event, masker, false)));
+        neighbour.iter().for_each(|neighbour| self.queue.add_neighbour(neighbour));
         if self.is_searching() {
             let mut found = Vec::new();
-            self.query.in_event(event, self.options.builds_rows().then_some(masker), &mut found);
+            self.query.in_event(event, self.job.builds_rows().then_some(masker), &mut found);
             self.take(event, found);
         }
         self.neighbours.extend(neighbour);
-        if self.neighbours.len() > self.options.context {
+        if self.neighbours.len() > self.job.context {
             self.neighbours.pop_front();
         }
     }
 
     fn wants_prompts(&self) -> bool {
-        self.options.output == Output::Findings
+        self.job.output == Output::Findings
     }
 
     fn lose_prompt(&mut self, start: Option<&str>) {
@@ -160,41 +111,41 @@ impl Sink for HitSink<'_, '_> {
     }
 
     fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {
-        self.rows.settle(call_id, outcome, at);
+        self.queue.settle(call_id, outcome, at);
     }
 
     fn end(&mut self, record: Option<Value>, state: &State) -> bool {
         let more = self.is_searching() && (self.in_record.is_empty() || !self.query.wants_one());
         if let Some(record) = record.filter(|_| more) {
-            let (masker, mut found) = (&self.rows.worker.shared.masker, Vec::new());
+            let (masker, mut found) = (&self.queue.worker.shared.masker, Vec::new());
             self.query.in_rest(
                 record,
                 &state.covered,
-                self.options.builds_rows().then_some(masker),
+                self.job.builds_rows().then_some(masker),
                 &mut found,
             );
             found.retain(|detail| !self.in_record.contains(&detail.value));
-            self.take(&rest_of(state), found);
+            self.take(&state.rest_of_record(), found);
         }
-        self.rows.advance(state);
-        self.count < self.options.limit() && state.at.offset < self.until || self.rows.is_waiting()
+        self.queue.advance(state);
+        self.count < self.job.limit() && state.at.offset < self.until || self.queue.is_waiting()
     }
 }
 
 impl Search {
-    pub fn new(query: Query, options: Options, folders: &[PathBuf]) -> Self {
-        Self { query, options, folders: folders.to_vec(), index: OnceLock::new() }
+    pub fn new(job: SearchJob, folders: Vec<PathBuf>) -> Result<Self, BadPattern> {
+        Ok(Self { query: Query::new(&job.question)?, job, folders, index: OnceLock::new() })
     }
 
-    fn advice(&self, found: &Found, worker: &Worker) -> Option<(crate::disk::Stat, Advice)> {
+    fn advice(&self, entry: &Entry, worker: &Worker) -> Option<(Stat, Advice)> {
         // A harness filter needs to see inside a file whose place names no harness.
-        let placed = found.source.harness.is_some() || worker.shared.filter.harness.is_empty();
-        if self.folders.is_empty() || self.options.naive || !placed {
+        let placed = entry.source.harness.is_some() || worker.shared.filter.harness.is_empty();
+        if self.folders.is_empty() || self.job.naive || !placed {
             return None;
         }
         let index = self.index.get_or_init(|| Index::load(&self.folders, &self.query));
-        let stat = index.is_useful().then(|| found.stat().ok())??;
-        Some((stat, index.advise(&found.source, &stat)?))
+        let stat = index.is_useful().then(|| entry.stat().ok())??;
+        Some((stat, index.advise(&entry.source, &stat)?))
     }
 
     /// Reads the records in order. Returns the number of hits.
@@ -205,51 +156,51 @@ impl Search {
         until: u64,
         worker: &mut Worker,
     ) -> io::Result<u64> {
-        if matches!(source.class, Class::Spill | Class::Text) {
-            return plain::search(&self.query, self.options, source, opened, worker);
+        if source.class.is_plain_text() {
+            return plain::search(&self.query, &self.job, source, opened, worker);
         }
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
         let mut sink = HitSink {
             query: &self.query,
-            options: self.options,
-            prefilters: (!self.options.naive)
-                .then(|| self.query.prefilters(source.harness().splits_words())),
-            rows: Rows::new(worker, source, opened, true),
-            prompt: InForce::default(),
+            job: &self.job,
+            prefilters: (!self.job.naive)
+                .then(|| self.query.prefilters(source.description().splits_words)),
+            queue: Queue::new(worker, source, opened),
+            prompt: CurrentPrompt::default(),
             neighbours: VecDeque::new(),
             until,
             candidate: false,
             in_record: Vec::new(),
             count: 0,
         };
-        let mut state = transcript::read(source, opened, &mut window, context, &mut sink)?;
+        let mut state = read::read(source, opened, &mut window, context, &mut sink)?;
         let count = sink.count;
-        sink.rows.finish(&mut state);
+        sink.queue.finish(&mut state);
         worker.window = window;
         Ok(count)
     }
 }
 
 impl Task for Search {
-    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status> {
-        let advice = self.advice(found, worker);
+    fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
+        let advice = self.advice(entry, worker);
         if let Some((stat, Advice::Nothing)) = advice {
             return Ok(Status::Indexed(stat.size));
         }
-        let opened = match worker.open(found)? {
+        let opened = match worker.open(entry)? {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
-        let (source, shared) = (&found.source, worker.shared);
+        let (source, shared) = (&entry.source, worker.shared);
         let parts = match &advice {
             Some((stat, Advice::Only(parts))) if *stat == opened.stat => Some(&parts[..]),
             _ => None,
         };
-        let is_answer = self.options.output == Output::Files
+        let is_answer = self.job.output == Output::Files
             && self.query.is_stateless()
             && !shared.filter.needs_events();
-        let needs_parsing = source.class == Class::Converted || source.harness().cuts_text();
-        let verdict = if self.options.naive || needs_parsing {
+        let needs_parsing = source.class.is_converted() || source.description().cuts_text;
+        let verdict = if self.job.naive || needs_parsing {
             Verdict::Unsure
         } else {
             let sieve = Sieve {
@@ -270,12 +221,9 @@ impl Task for Search {
             Verdict::Hit(until) => self.read(source, &opened, until, worker)?,
             Verdict::Unsure => self.read(source, &opened, u64::MAX, worker)?,
         };
-        if count > 0 && !self.options.builds_rows() {
-            worker.outbox.push(Chunk {
-                path: source.path.clone(),
-                related: Vec::new(),
-                json: count.to_string().into(),
-            });
+        if count > 0 && !self.job.builds_rows() {
+            let (path, json) = (source.path.clone(), to_json(&count));
+            worker.outbox.push(Chunk { path, json, ..Chunk::default() });
         }
         Ok(Status::Read(opened.stat.size))
     }

@@ -2,40 +2,22 @@
 
 use std::io;
 
-use serde::Serialize;
-
-use super::{Task, is_conversation, report_problems, send};
-use crate::account::Status;
-use crate::event::{Event, Origin, Outcome, Stamp, Usage, What};
-use crate::layout::Class;
-use crate::records::Position;
-use crate::scan::{Found, Shared, Worker};
-use crate::time::Micros;
-use crate::transcript::{self, Sink};
+use super::row::owned;
+use super::{chunk, report_problems};
+use crate::harness::{Class, Source};
+use crate::io::records::Position;
+use crate::model::{Event, EventType, Origin, Outcome, Stamp, Usage};
+use crate::read::{self, Sink};
+use crate::scan::{Entry, Shared, Status, Task, Worker};
+use crate::wire::{Tallies, Tally};
 
 pub struct Stats {
     pub answers: bool,
 }
 
-#[derive(Default, Serialize)]
-struct Tally {
-    session_id: String,
-    agent_id: String,
-    /// By `What`, in its order.
-    events: [u64; 9],
-    tools: Vec<(String, u64)>,
-    failed: u64,
-    denied: u64,
-    tokens: Usage,
-    models: Vec<String>,
-    started: Option<Micros>,
-    ended: Option<Micros>,
-    final_answer: Option<String>,
-}
-
 struct StatsSink<'a> {
     shared: &'a Shared,
-    source: &'a crate::layout::Source,
+    source: &'a Source,
     answers: bool,
     filtered: bool,
     tallies: Vec<Tally>,
@@ -49,7 +31,7 @@ fn is_own(stamp: &Stamp) -> bool {
 
 #[inline(always)]
 fn same(a: &str, b: &str) -> bool {
-    crate::json::same(a.as_bytes(), b.as_bytes())
+    crate::io::json::same(a.as_bytes(), b.as_bytes())
 }
 
 fn mark(call_id: &str) -> u64 {
@@ -59,12 +41,13 @@ fn mark(call_id: &str) -> u64 {
 impl StatsSink<'_> {
     fn tally(&mut self, stamp: &Stamp) -> usize {
         let its = |tally: &Tally| {
-            same(&tally.agent_id, &stamp.agent) && same(&tally.session_id, &stamp.session)
+            same(tally.agent_id.as_deref().unwrap_or_default(), &stamp.agent)
+                && same(tally.session_id.as_deref().unwrap_or_default(), &stamp.session)
         };
         self.tallies.iter().rposition(its).unwrap_or_else(|| {
             self.tallies.push(Tally {
-                session_id: stamp.session.clone(),
-                agent_id: stamp.agent.clone(),
+                session_id: owned(&stamp.session),
+                agent_id: owned(&stamp.agent),
                 ..Tally::default()
             });
             self.tallies.len() - 1
@@ -84,10 +67,16 @@ impl Sink for StatsSink<'_> {
         }
         let index = self.tally(event.stamp);
         let tally = &mut self.tallies[index];
-        tally.events[event.what as usize] += 1;
+        tally.prompts += u64::from(event.r#type == EventType::Prompt);
+        let shown_as =
+            if event.r#type == EventType::Command { EventType::Prompt } else { event.r#type };
+        match tally.events.iter_mut().find(|(r#type, _)| *r#type == shown_as) {
+            Some((_, count)) => *count += 1,
+            None => tally.events.push((shown_as, 1)),
+        }
         tally.started = tally.started.into_iter().chain(event.stamp.time).min();
         tally.ended = tally.ended.max(event.stamp.time);
-        if let Some(call) = event.call.filter(|_| event.what == What::Call) {
+        if let Some(call) = event.call.filter(|_| event.r#type == EventType::Call) {
             match tally.tools.iter_mut().find(|(name, _)| same(name, call.tool)) {
                 Some((_, count)) => *count += 1,
                 None => tally.tools.push((call.tool.to_owned(), 1)),
@@ -96,7 +85,7 @@ impl Sink for StatsSink<'_> {
                 self.open.remove(0);
             }
             self.open.push((mark(call.id), index));
-        } else if self.answers && event.what == What::Message {
+        } else if self.answers && event.r#type == EventType::Message {
             tally.final_answer = Some(event.text())
                 .filter(|text| !text.trim().is_empty())
                 .or(tally.final_answer.take());
@@ -117,16 +106,7 @@ impl Sink for StatsSink<'_> {
     }
 
     fn usage(&mut self, stamp: &Stamp, model: &str, usage: &Usage) {
-        let at = Position::default();
-        if self.counts(&Event {
-            what: What::Message,
-            stamp,
-            at,
-            part: 0,
-            call: None,
-            outcome: None,
-            bodies: &[],
-        }) {
+        if self.counts(&Event::bare(EventType::Message, stamp, Position::default())) {
             let index = self.tally(stamp);
             let tally = &mut self.tallies[index];
             tally.tokens.add(usage, 1);
@@ -142,19 +122,15 @@ impl Sink for StatsSink<'_> {
 
 impl Task for Stats {
     fn wants(&self, class: Class) -> bool {
-        is_conversation(class)
+        class.is_conversation()
     }
 
-    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status> {
-        #[derive(Serialize)]
-        struct Body {
-            rows: Vec<Tally>,
-        }
-        let opened = match worker.open(found)? {
+    fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
+        let opened = match worker.open(entry)? {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
-        let (source, shared) = (&found.source, worker.shared);
+        let (source, shared) = (&entry.source, worker.shared);
         let filtered = shared.filter.needs_events();
         let mut sink = StatsSink {
             shared,
@@ -165,18 +141,18 @@ impl Task for Stats {
             open: Vec::new(),
         };
         let mut state =
-            transcript::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;
+            read::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;
         for tally in &mut sink.tallies {
             tally
                 .final_answer
                 .iter_mut()
-                .for_each(|answer| shared.masker.mask_in_place(answer, ""));
+                .for_each(|answer| _ = shared.masker.mask_in_place(answer, ""));
             if tally.models.is_empty() && state.earlier.is_empty() {
                 tally.models.extend(state.identity.model.clone());
             }
         }
         report_problems(&mut state, worker);
-        send(worker, source, Vec::new(), Body { rows: sink.tallies });
+        worker.outbox.push(chunk(source, Tallies { tallies: sink.tallies }));
         Ok(Status::Read(opened.stat.size))
     }
 }

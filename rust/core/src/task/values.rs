@@ -4,20 +4,17 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Task, plain, report_problems};
-use crate::account::Status;
-use crate::event::{Event, What};
-use crate::json::Value;
-use crate::layout::Class;
-use crate::mask;
-use crate::query::leaves::{self, Leaf};
-use crate::scan::{Chunk, Found, Worker};
-use crate::transcript::{self, Sink, State};
+use super::{plain, report_problems, to_json};
+use crate::io::json::Value;
+use crate::model::{Event, EventType};
+use crate::read::{self, Sink, State};
+use crate::scan::{Chunk, Entry, Status, Task, Worker};
+use crate::search::mask;
+use crate::search::query::leaves::{self, Leaf};
 
 /// Most strings are a record's own ids and tags, and looking at each costs more than the text does.
 #[inline]
@@ -74,7 +71,7 @@ impl Sink for Pass<'_> {
     }
 
     fn event(&mut self, event: &Event) {
-        if event.what == What::Fragment {
+        if event.r#type == EventType::Fragment {
             event
                 .bodies
                 .iter()
@@ -92,23 +89,22 @@ impl Sink for Pass<'_> {
 }
 
 impl Task for Values {
-    fn file(&self, found: &mut Found, worker: &mut Worker) -> io::Result<Status> {
-        let opened = match worker.open(found)? {
+    fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
+        let opened = match worker.open(entry)? {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
-        let source = &found.source;
-        if matches!(source.class, Class::Spill | Class::Text) {
+        let source = &entry.source;
+        if source.class.is_plain_text() {
             plain::spans(source, &opened, worker, &mut |text, _| {
                 !self.note(&Leaf { text, key: b"", field: &String::new })
             })?;
         } else {
             let context = worker.shared.context().shallow();
             // Every string is looked at, so a reader is needed only to report text that was cut.
-            let needs_reader = source.class == Class::Converted || source.harness().cuts_text();
+            let needs_reader = source.class.is_converted() || source.description().cuts_text;
             let mut pass = Pass { values: self, recent: [const { Cell::new(0) }; _], needs_reader };
-            let mut state =
-                transcript::read(source, &opened, &mut worker.window, context, &mut pass)?;
+            let mut state = read::read(source, &opened, &mut worker.window, context, &mut pass)?;
             report_problems(&mut state, worker);
         }
         Ok(Status::Read(opened.stat.size))
@@ -116,7 +112,6 @@ impl Task for Values {
 
     fn finish(&self, worker: &mut Worker) {
         let found = self.found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let json = serde_json::to_vec(&*found).expect("the keys are strings");
-        worker.outbox.push(Chunk { path: PathBuf::new(), related: Vec::new(), json });
+        worker.outbox.push(Chunk { json: to_json(&*found), ..Chunk::default() });
     }
 }

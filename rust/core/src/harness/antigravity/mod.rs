@@ -4,25 +4,41 @@
 //! child is an ordinary conversation that only its parent's result step ties to a call.
 
 mod reader;
+mod tools;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tools::TOOLS;
 
-use super::{Context, Harness, LogReader, Reader, SpillOwner, Table};
-use crate::disk::{self, children, files_below};
-use crate::event::{Event, Identity};
-use crate::json::{self, Value};
-use crate::layout::{Class, Source, Spot, with_spot};
-use crate::roots::Home;
-use crate::transcript::{self, Children, Sink, State};
+use super::spill::{SpillOwner, Spills};
+use super::{Context, Description, Harness, LogReader, Reader, Table, Twins};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, with_parts};
+use crate::io::disk::{self, children, files_below};
+use crate::io::json::{self, Value};
+use crate::model::{Event, Identity};
+use crate::read::{self, Children, Sink, State};
 
 pub struct Antigravity;
+
+static DESCRIPTION: Description = Description {
+    name: "antigravity",
+    title: "Antigravity",
+    store: Some("antigravity-cli"),
+    agents_are_threads: true,
+    twins: Twins::All,
+    links_prove_agents: true,
+    agents_have_files: true,
+    tools: &TOOLS,
+    cuts_text: true,
+    ..Description::USUAL
+};
 
 const GENERATED: &str = ".system_generated";
 
 fn conversation_folder(path: &Path) -> Option<PathBuf> {
-    with_spot(path, |spot| Some(spot.ancestor(spot.level(GENERATED)? + 1).to_owned()))
+    with_parts(path, |parts| Some(parts.ancestor(parts.level(GENERATED)? + 1).to_owned()))
 }
 
 fn name_of(folder: &Path) -> String {
@@ -65,7 +81,7 @@ fn parentage(conversation: &Path, context: Context) -> Arc<Table> {
         for folder in children(brain) {
             let mut started = Children::default();
             for file in transcripts(&folder) {
-                let state = transcript::look_up(&file, context.shallow(), &mut started);
+                let state = read::look_up(&file, context.shallow(), &mut started);
                 if let Some(sender) = state.and_then(|state| state.identity.parent_id) {
                     table.entry(name_of(&folder)).or_default().push(brain.join(sender));
                 }
@@ -109,30 +125,30 @@ fn workspace(conversation: &Path, context: Context) -> Option<String> {
     let history = conversation.parent()?.with_file_name("history.jsonl");
     let table = context.table("workspaces", &history, || {
         let mut found = Workspaces(Table::new());
-        transcript::look_up(&history, context.shallow(), &mut found);
+        read::look_up(&history, context.shallow(), &mut found);
         found.0
     });
     Some(table.get(&name_of(conversation))?.first()?.to_string_lossy().into_owned())
 }
 
 impl Harness for Antigravity {
-    fn name(&self) -> &'static str {
-        "antigravity"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
         vec![home.path.join(".gemini/antigravity-cli")]
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        let Some(level) = spot.level(GENERATED) else {
-            return (spot.up(1) == "antigravity-cli" && spot.jsonl().is_some())
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        let Some(level) = parts.level(GENERATED) else {
+            return (parts.up(1) == "antigravity-cli" && parts.jsonl().is_some())
                 .then_some(Class::Log);
         };
-        let full = || spot.folder.join(spot.name.replacen("transcript", "transcript_full", 1));
-        let has_whole = || !transcripts(spot.ancestor(level + 1)).is_empty();
-        Some(match (spot.up(level - 1), spot.jsonl()) {
-            ("logs", _) if level > 2 && spot.up(level - 2) == "chunks" => {
+        let full = || parts.folder.join(parts.name.replacen("transcript", "transcript_full", 1));
+        let has_whole = || !transcripts(parts.ancestor(level + 1)).is_empty();
+        Some(match (parts.up(level - 1), parts.jsonl()) {
+            ("logs", _) if level > 2 && parts.up(level - 2) == "chunks" => {
                 if has_whole() {
                     Class::Skip("chunk of an Antigravity transcript")
                 } else {
@@ -140,7 +156,7 @@ impl Harness for Antigravity {
                 }
             }
             ("logs", Some("transcript"))
-                if has_all_steps(&full(), &spot.folder.join(spot.name)) =>
+                if has_all_steps(&full(), &parts.folder.join(parts.name)) =>
             {
                 Class::Skip("shortened twin of a transcript")
             }
@@ -161,7 +177,7 @@ impl Harness for Antigravity {
         context: Context<'a>,
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
-        let stem = with_spot(&source.path, |spot| spot.jsonl().unwrap_or(spot.name).to_owned());
+        let stem = with_parts(&source.path, |parts| parts.jsonl().unwrap_or(parts.name).to_owned());
         let folder = conversation_folder(&source.path);
         if let Some(folder) = &folder {
             let above = ancestors(folder, &parentage(folder, context));
@@ -194,20 +210,27 @@ impl Harness for Antigravity {
         [root].iter().chain(&below).flat_map(|folder| transcripts(folder)).collect()
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        Some(spot.up(spot.level(GENERATED)? + 1))
-    }
-
-    fn cuts_text(&self) -> bool {
-        true
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        Some(parts.up(parts.level(GENERATED)? + 1))
     }
 
     fn order(&self, record: Value) -> Option<i64> {
         record.get("step_index").int()
     }
 
-    fn spill_owner(&self, spot: &Spot, _: Context) -> Option<SpillOwner> {
-        let transcripts = transcripts(spot.ancestor(spot.level(GENERATED)? + 1));
-        Some(SpillOwner { mention: format!("steps/{}/{}", spot.up(1), spot.name), transcripts })
+    fn spills(&self) -> Option<&dyn Spills> {
+        Some(self)
+    }
+}
+
+impl Spills for Antigravity {
+    fn folders(&self, transcript: &Path) -> Vec<PathBuf> {
+        let steps = conversation_folder(transcript).map(|own| own.join(GENERATED).join("steps"));
+        steps.into_iter().collect()
+    }
+
+    fn owner(&self, parts: &PathParts, _: Context) -> Option<SpillOwner> {
+        let transcripts = transcripts(parts.ancestor(parts.level(GENERATED)? + 1));
+        Some(SpillOwner { mention: format!("steps/{}/{}", parts.up(1), parts.name), transcripts })
     }
 }

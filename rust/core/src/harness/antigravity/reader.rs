@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::event::{Body, Call, Kind, Outcome, Usage, What, tagged};
-use crate::harness::{Reader, leading_id, number_after};
-use crate::json::{self, Value};
-use crate::layout::is_uuid;
-use crate::time;
-use crate::transcript::Out;
+use super::TOOLS;
+use crate::harness::source::is_uuid;
+use crate::harness::{Reader, leading_id, number_after, tagged};
+use crate::io::json::{self, Value};
+use crate::model::time;
+use crate::model::{Body, EventType, Kind, Outcome, Usage};
+use crate::read::Out;
 
 pub struct AntigravityReader {
     id: String,
@@ -53,8 +54,8 @@ impl AntigravityReader {
         // A result is sometimes never written.
         self.open.clear();
         self.after_gap = false;
-        out.say(What::Thinking, &[Body::Json("thinking", record.get("thinking"))]);
-        out.say(What::Message, &[Body::Json("text", record.get("content"))]);
+        out.say(EventType::Thinking, &[Body::Json("thinking", record.get("thinking"))]);
+        out.say(EventType::Message, &[Body::Json("text", record.get("content"))]);
         let step = record.get("step_index").int().unwrap_or_default();
         for (position, call) in record.get("tool_calls").items().enumerate() {
             let [name, arguments] = call.pick(["name", "args"]);
@@ -69,7 +70,7 @@ impl AntigravityReader {
             let bodies = [Body::Encoded("input", arguments), Body::Script("input", arguments)];
             let plain = [Body::Json("input", arguments)];
             let name = name.text();
-            let call = Call::new(&id, &name);
+            let call = TOOLS.call(&id, &name);
             out.call(call, if encoded { &bodies } else { &plain });
             self.open.push_back((id.clone(), call.kind));
         }
@@ -147,10 +148,13 @@ impl Reader for AntigravityReader {
                 if let Some((_, rest)) = setting.filter(|(before, _)| before.contains("Model")) {
                     out.state.identity.model = rest.split(". ").next().map(str::to_owned);
                 }
-                let what =
-                    if out.state.stamp.agent.is_empty() { What::Prompt } else { What::Brief };
+                let spoken_as = if out.state.stamp.agent.is_empty() {
+                    EventType::Prompt
+                } else {
+                    EventType::Brief
+                };
                 out.say(
-                    what,
+                    spoken_as,
                     &[Body::Text("text", tagged(&text, "USER_REQUEST").unwrap_or(&text))],
                 );
             }
@@ -166,13 +170,13 @@ impl Reader for AntigravityReader {
                     identity.agent_id = Some(self.id.clone());
                     out.stamp_as_owner();
                 }
-                out.say(What::Brief, &[Body::Json("text", content)]);
+                out.say(EventType::Brief, &[Body::Json("text", content)]);
             }
             b"SYSTEM_MESSAGE"
             | b"CHECKPOINT"
             | b"EPHEMERAL_MESSAGE"
             | b"CONVERSATION_HISTORY"
-            | b"ERROR_MESSAGE" => out.say(What::Context, &[Body::Json("text", content)]),
+            | b"ERROR_MESSAGE" => out.say(EventType::Context, &[Body::Json("text", content)]),
             b"GENERIC" if !source.is("SYSTEM") => self.result(record, out),
             _ if source.is("MODEL") => self.result(record, out),
             _ => out.unknown(&kind.text()),

@@ -5,33 +5,69 @@
 
 pub mod reader;
 mod replay;
+mod side_files;
+mod tools;
 mod user;
 
 use std::path::{Path, PathBuf};
+pub use tools::TOOLS;
 
-use super::{Context, Harness, LogReader, Reader, SpillOwner, Table};
-use crate::disk::{children, files_below};
-use crate::event::Identity;
-use crate::json::Value;
-use crate::layout::{Class, Source, Spot, is_uuid, with_spot};
-use crate::roots::Home;
-use crate::transcript::{self, Children};
+use super::spill::Spills;
+use super::{BriefText, Context, Description, Harness, LogReader, Reader, SkipNote, Table, Twins};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
+use crate::io::disk::{children, files_below};
+use crate::io::json::Value;
+use crate::model::Identity;
+use crate::read::{self, Children};
 
 pub struct ClaudeCode;
 
-fn agent_in_name<'a>(spot: &'a Spot) -> Option<&'a str> {
-    spot.jsonl()?.strip_prefix("agent-")
+const BUFFER: &str = "task output buffer";
+const TO_DO: &str = "to-do item in tasks/";
+
+static DESCRIPTION: Description = Description {
+    name: "claude-code",
+    title: "Claude Code",
+    variables: &["CLAUDE_CONFIG_DIR"],
+    store: Some(".claude"),
+    session_folders: &["projects"],
+    key_files: &[".credentials.json", "roster.json"],
+    precedence: Some(2),
+    retention_days: Some(30),
+    skip_notes: &[
+        SkipNote {
+            reason: BUFFER,
+            note: "tasks/**/*.output files are output buffers. One of 0 bytes has been drained, \
+                   which is normal and no sign of a lost transcript.",
+        },
+        SkipNote {
+            reason: TO_DO,
+            note: "files in tasks/ are to-do lists, not actions, and are not searched.",
+        },
+    ],
+    twins: Twins::SameNameAndStart,
+    agents_move: true,
+    tools: &TOOLS,
+    title_mark: Some("-title\""),
+    ..Description::USUAL
+};
+
+fn agent_in_name<'a>(parts: &'a PathParts) -> Option<&'a str> {
+    parts.jsonl()?.strip_prefix("agent-")
 }
 
 /// How many levels above a file its session's folder is.
-fn session_level(spot: &Spot) -> Option<usize> {
-    let beside = matches!(spot.up(1), "tool-results" | "workflows").then_some(1);
-    let below = spot.level("subagents").or(spot.level("tool-results")).or(beside);
+fn session_level(parts: &PathParts) -> Option<usize> {
+    let beside = matches!(parts.up(1), "tool-results" | "workflows").then_some(1);
+    let below = parts.level("subagents").or(parts.level("tool-results")).or(beside);
     below.map(|level| level + 1)
 }
 
 fn project_folder(path: &Path) -> PathBuf {
-    with_spot(path, |spot| spot.ancestor(session_level(spot).map_or(1, |level| level + 1)).into())
+    with_parts(path, |parts| {
+        parts.ancestor(session_level(parts).map_or(1, |level| level + 1)).into()
+    })
 }
 
 fn is_transcript(path: &Path) -> bool {
@@ -42,7 +78,7 @@ fn is_transcript(path: &Path) -> bool {
 fn by_session(projects: &[PathBuf]) -> Table {
     let mut table = Table::new();
     for path in projects.iter().flat_map(|project| children(project)) {
-        let name = with_spot(&path, |spot| spot.jsonl().unwrap_or(spot.name).to_owned());
+        let name = with_parts(&path, |parts| parts.jsonl().unwrap_or(parts.name).to_owned());
         table.entry(name).or_default().push(path);
     }
     table
@@ -80,7 +116,7 @@ fn leads(path: &Path, teammate: &str, context: Context) -> Vec<PathBuf> {
         let mut table = Table::new();
         for lead in files_below(&project, 0).into_iter().filter(|path| is_transcript(path)) {
             let mut names = Children::default();
-            transcript::look_up(&lead, context.shallow(), &mut names);
+            read::look_up(&lead, context.shallow(), &mut names);
             names.0.sort();
             names.0.dedup();
             for name in names.0.into_iter().filter(|name| name.contains('@')) {
@@ -103,7 +139,7 @@ fn session_files(path: &Path, session: &str, context: Context) -> Vec<PathBuf> {
         files.extend(files_below(&folder.join("subagents"), 8));
     }
     for teammate in headers.get("@").into_iter().flatten() {
-        let identity = transcript::look_up(teammate, context, &mut transcript::Header);
+        let identity = read::look_up(teammate, context, &mut read::Header);
         if identity.is_some_and(|state| state.identity.session_id.as_deref() == Some(session)) {
             files.push(teammate.clone());
         }
@@ -115,8 +151,8 @@ fn session_files(path: &Path, session: &str, context: Context) -> Vec<PathBuf> {
 }
 
 impl Harness for ClaudeCode {
-    fn name(&self) -> &'static str {
-        "claude-code"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
@@ -127,39 +163,44 @@ impl Harness for ClaudeCode {
         roots
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        let in_root = |levels| matches!(spot.up(levels), ".claude" | "claude");
-        let jsonl = spot.jsonl();
-        let agent = spot.name.starts_with("agent-");
+    /// A config folder can have any name, and can hold other harnesses' folders.
+    fn is_root(&self, folder: &Path) -> bool {
+        let slugs = children(&folder.join("projects"));
+        let mut files = slugs.iter().flat_map(|slug| children(slug)).map(|file| Source::at(&file));
+        files.any(|source| source.class == Class::Transcript && source.harness.is_some())
+    }
+
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        let in_root = |levels| matches!(parts.up(levels), ".claude" | "claude");
+        let jsonl = parts.jsonl();
+        let agent = parts.name.starts_with("agent-");
         Some(match jsonl {
-            Some(_) if agent && (spot.up(2) == "projects" || spot.under("subagents")) => {
+            Some(_) if agent && (parts.up(2) == "projects" || parts.under("subagents")) => {
                 Class::Transcript
             }
-            _ if agent && spot.stem(".meta").is_some() => Class::Metadata("subagent sidecar"),
-            Some(stem) if spot.up(2) == "projects" && (in_root(3) || is_uuid(stem)) => {
+            _ if agent && parts.stem(".meta").is_some() => Class::Metadata("subagent sidecar"),
+            Some(stem) if parts.up(2) == "projects" && (in_root(3) || is_uuid(stem)) => {
                 Class::Transcript
             }
-            _ if spot.level("tool-results").is_some_and(|level| level <= 2) => Class::Spill,
-            Some("journal") if spot.up(2) == "workflows" => Class::Log,
-            Some("history") if in_root(1) || spot.folder.join("projects").is_dir() => Class::Log,
-            _ if spot.name.ends_with(".output") => Class::Skip("task output buffer"),
-            None if spot.up(1) == "workflows" && spot.name.starts_with("wf_") => {
+            _ if parts.level("tool-results").is_some_and(|level| level <= 2) => Class::Spill,
+            Some("journal") if parts.up(2) == "workflows" => Class::Log,
+            Some("history") if in_root(1) || parts.folder.join("projects").is_dir() => Class::Log,
+            _ if parts.name.ends_with(".output") => Class::Skip(BUFFER),
+            None if parts.up(1) == "workflows" && parts.name.starts_with("wf_") => {
                 Class::Metadata("workflow summary")
             }
-            _ if spot.up(2) == "jobs"
-                && (spot.stem(".json") == Some("state") || jsonl == Some("timeline")) =>
+            _ if parts.up(2) == "jobs"
+                && (parts.stem(".json") == Some("state") || jsonl == Some("timeline")) =>
             {
-                Class::Metadata("job record")
+                Class::Job
             }
-            None if spot.stem(".log") == Some("daemon") && in_root(1) => {
-                Class::Metadata("job record")
-            }
-            None if spot.level("tasks").is_some_and(|level| level <= 2 || in_root(level + 1))
-                && (spot.name.ends_with(".json") || spot.name.starts_with('.')) =>
+            None if parts.stem(".log") == Some("daemon") && in_root(1) => Class::Job,
+            None if parts.level("tasks").is_some_and(|level| level <= 2 || in_root(level + 1))
+                && (parts.name.ends_with(".json") || parts.name.starts_with('.')) =>
             {
-                Class::Skip("to-do item in tasks/")
+                Class::Skip(TO_DO)
             }
-            _ if spot.up(2) == "file-history" => Class::Skip("file backup"),
+            _ if parts.up(2) == "file-history" => Class::Skip("file backup"),
             _ => return None,
         })
     }
@@ -178,13 +219,13 @@ impl Harness for ClaudeCode {
         context: Context<'a>,
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
-        let fallback = with_spot(&source.path, |spot| {
-            identity.agent_id = agent_in_name(spot).map(str::to_owned);
-            if spot.up(2) == "workflows" {
-                identity.aliases.push(format!("workflow:{}", spot.up(1)));
+        let fallback = with_parts(&source.path, |parts| {
+            identity.agent_id = agent_in_name(parts).map(str::to_owned);
+            if parts.up(2) == "workflows" {
+                identity.aliases.push(format!("workflow:{}", parts.up(1)));
             }
-            let folder = session_level(spot).map(|level| spot.up(level));
-            let name = folder.or(spot.jsonl().filter(|_| identity.agent_id.is_none()));
+            let folder = session_level(parts).map(|level| parts.up(level));
+            let name = folder.or(parts.jsonl().filter(|_| identity.agent_id.is_none()));
             let name = name.filter(|_| source.class != Class::Log || folder.is_some());
             // Any other name may have been given by whoever saved the file.
             if name.is_some_and(is_uuid) || source.class != Class::Transcript {
@@ -208,8 +249,8 @@ impl Harness for ClaudeCode {
         if let Some(teammate) = identity.agent_id.as_ref().filter(|id| id.contains('@')) {
             return leads(path, teammate, context);
         }
-        let beside = with_spot(path, |spot| {
-            let folder = session_level(spot).map(|level| spot.up(level));
+        let beside = with_parts(path, |parts| {
+            let folder = session_level(parts).map(|level| parts.up(level));
             folder.or(identity.session_id.as_deref()).map(|name| format!("{name}.jsonl"))
         });
         let beside = beside.filter(|name| !name.contains(['/', '\\']));
@@ -219,7 +260,7 @@ impl Harness for ClaudeCode {
     fn family(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
         let mut files = session_files(path, identity.session_id.as_deref().unwrap_or("/"), context);
         // The session's folder keeps the main file's name, whatever id the records hold.
-        let name = with_spot(path, |spot| self.id_in_path(spot).map(str::to_owned));
+        let name = with_parts(path, |parts| self.id_in_path(parts).map(str::to_owned));
         if let Some(name) = name.filter(|name| Some(name) != identity.session_id.as_ref()) {
             let more = session_files(path, &name, context);
             let more: Vec<_> = more.into_iter().filter(|file| !files.contains(file)).collect();
@@ -235,28 +276,45 @@ impl Harness for ClaudeCode {
         files
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        let folder = session_level(spot).map(|level| spot.up(level));
-        folder.or(spot.jsonl().filter(|_| agent_in_name(spot).is_none()))
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        let folder = session_level(parts).map(|level| parts.up(level));
+        folder.or(parts.jsonl().filter(|_| agent_in_name(parts).is_none()))
     }
 
-    fn is_subagent_by_place(&self, spot: &Spot) -> bool {
-        spot.up(1) == "subagents" && is_uuid(spot.up(2)) && agent_in_name(spot).is_some()
+    fn is_subagent_by_place(&self, parts: &PathParts) -> bool {
+        parts.up(1) == "subagents" && is_uuid(parts.up(2)) && agent_in_name(parts).is_some()
     }
 
-    fn titles_last(&self) -> bool {
-        true
+    fn companions(&self, path: &Path) -> Vec<PathBuf> {
+        side_files::companions(path)
     }
 
-    fn agents_are_threads(&self) -> bool {
-        false
+    fn accompanied(&self, parts: &PathParts) -> Option<PathBuf> {
+        let (agent, rest) = parts.name.split_once(".meta.json")?;
+        Some(parts.folder.join(format!("{agent}.jsonl{rest}")))
     }
 
-    fn spill_owner(&self, spot: &Spot, context: Context) -> Option<SpillOwner> {
-        let session = spot.up(session_level(spot)?);
-        let transcripts = session_files(&spot.folder.join(spot.name), session, context);
-        // The path in the result goes stale when a store is copied; the name does not.
-        let name = spot.name.split('.').next().unwrap_or(spot.name);
-        Some(SpillOwner { mention: name.to_owned(), transcripts })
+    fn side_identity(&self, source: &Source, context: Context) -> Identity {
+        if source.class == Class::Job {
+            return side_files::job_identity(&source.path);
+        }
+        let mut identity = Identity::default();
+        self.reader(source, context, &mut identity);
+        identity
+    }
+
+    fn spills(&self) -> Option<&dyn Spills> {
+        Some(self)
+    }
+
+    fn brief_text<'a>(&self, recorded: &'a str) -> BriefText<'a> {
+        let teammate = recorded.strip_prefix("<teammate-message").and_then(|t| t.split_once('>'));
+        let Some((attributes, words)) = teammate else {
+            return BriefText { words: recorded, description: None };
+        };
+        BriefText {
+            words: words.trim_end().trim_end_matches("</teammate-message>"),
+            description: attributes.split_once("summary=\"").and_then(|(_, s)| s.split('"').next()),
+        }
     }
 }

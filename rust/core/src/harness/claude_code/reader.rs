@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::TOOLS;
 use super::{replay, user};
-use crate::event::{Body, Call, Origin, Usage, What, assign, first};
 use crate::harness::{Context, Marks, Reader};
-use crate::json::{self, Value};
-use crate::time::{self, Micros};
-use crate::transcript::Out;
+use crate::io::json::{self, Value};
+use crate::model::time::{self, Micros};
+use crate::model::{Body, EventType, Origin, Usage, assign, first};
+use crate::read::Out;
 
 /// Finds the session of the lead that spawned a teammate.
 pub type FindLead<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
@@ -95,11 +96,11 @@ impl<'a> ClaudeReader<'a> {
     fn assistant(&mut self, record: Value, message: Value, out: &mut Out) {
         let [content, model, id, usage] = message.pick(["content", "model", "id", "usage"]);
         if model.is("<synthetic>") {
-            return out.say(What::Context, &[Body::Json("message.content", content)]);
+            return out.say(EventType::Context, &[Body::Json("message.content", content)]);
         }
         first(&mut out.state.identity.model, model);
         if content.is_string() {
-            out.say(What::Message, &[Body::Json("text", content)]);
+            out.say(EventType::Message, &[Body::Json("text", content)]);
         }
         for block in content.items() {
             let [kind, text, id, name, input] = block.pick(["type", "text", "id", "name", "input"]);
@@ -108,15 +109,15 @@ impl<'a> ClaudeReader<'a> {
                     if text.raw().starts_with(b"API Error")
                         && record.get("isApiErrorMessage").is_true() =>
                 {
-                    out.say(What::Context, &[Body::Json("text", text)]);
+                    out.say(EventType::Context, &[Body::Json("text", text)]);
                 }
-                b"text" => out.say(What::Message, &[Body::Json("text", text)]),
+                b"text" => out.say(EventType::Message, &[Body::Json("text", text)]),
                 b"thinking" => {
-                    out.say(What::Thinking, &[Body::Json("thinking", block.get("thinking"))]);
+                    out.say(EventType::Thinking, &[Body::Json("thinking", block.get("thinking"))]);
                 }
                 b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
                     let (id, name) = (id.text(), name.text());
-                    out.call(Call::new(&id, &name), &[Body::Json("input", input)]);
+                    out.call(TOOLS.call(&id, &name), &[Body::Json("input", input)]);
                     if name == "SendMessage" {
                         out.link(&id, &input.any(&["to", "recipient"]).text(), "resume");
                     }
@@ -180,10 +181,8 @@ impl<'a> ClaudeReader<'a> {
                 let content = record.get("content");
                 let typed = record.get("subtype").is("local_command")
                     && content.text().starts_with("<command-");
-                out.say(
-                    if typed { What::Command } else { What::Context },
-                    &[Body::Json("content", content)],
-                );
+                let spoken_as = if typed { EventType::Command } else { EventType::Context };
+                user::say_typed(spoken_as, &[Body::Json("content", content)], out);
             }
             b"queue-operation" => user::notification(&record.get("content").text(), out),
             b"custom-title" => {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{agent_in_name, is_transcript, named, project_folder, session_level};
-use crate::disk;
-use crate::event::Event;
+use crate::harness::source::with_parts;
 use crate::harness::{Context, Marks, starts_with_any};
-use crate::json::{self, Value};
-use crate::layout::with_spot;
-use crate::transcript::{self, Sink, State};
+use crate::io::disk;
+use crate::io::json::{self, Value};
+use crate::model::Event;
+use crate::read::{self, Sink, State};
 
 const OWN_AGENTS: &[&str] =
     &["acompact", "aside_question", "aaside_question", "aprompt_suggestion"];
@@ -38,8 +38,8 @@ impl Sink for Uuids {
 
 /// The transcript that this agent may replay, if it is of a kind that does.
 fn source_of(path: &Path, context: Context) -> Option<PathBuf> {
-    let (agent, session) = with_spot(path, |spot| {
-        Some((agent_in_name(spot)?.to_owned(), spot.up(session_level(spot)?).to_owned()))
+    let (agent, session) = with_parts(path, |parts| {
+        Some((agent_in_name(parts)?.to_owned(), parts.up(session_level(parts)?).to_owned()))
     })?;
     if !starts_with_any(&agent, OWN_AGENTS) {
         let meta = disk::read_small(&path.with_file_name(format!("agent-{agent}.meta.json")));
@@ -60,7 +60,7 @@ pub fn replayable(path: &Path, context: Context) -> Option<Arc<Marks>> {
     let source = source_of(path, context)?;
     Some(context.marks(&source, || {
         let mut found = Uuids(Marks::new());
-        transcript::look_up(&source, context.shallow(), &mut found);
+        read::look_up(&source, context.shallow(), &mut found);
         found.0
     }))
 }

@@ -1,9 +1,10 @@
 //! The user role, which holds a person's words, an agent's brief, tool results and harness text.
 
-use crate::event::{Body, Call, Kind, Outcome, What, tagged};
-use crate::harness::{leading_id, starts_with_any};
-use crate::json::Value;
-use crate::transcript::Out;
+use super::TOOLS;
+use crate::harness::{leading_id, starts_with_any, tagged};
+use crate::io::json::Value;
+use crate::model::{Body, EventType, Kind, Outcome};
+use crate::read::Out;
 
 const HARNESS_TEXT: &[&str] = &[
     "<task-notification>",
@@ -79,19 +80,20 @@ fn spoken(content: Value, by_harness: bool, out: &mut Out) {
     let blocks = content.items().map(|block| block.get("text"));
     let texts: Vec<_> = blocks.chain([content]).filter_map(|v| Some((v, v.str()?))).collect();
     let mut words = Vec::new();
-    let mut what = if out.state.stamp.agent.is_empty() { What::Prompt } else { What::Brief };
+    let mut spoken_as =
+        if out.state.stamp.agent.is_empty() { EventType::Prompt } else { EventType::Brief };
     for (value, text) in &texts {
         let own = after_notes(text);
         notification(own, out);
         if own.starts_with("<teammate-message") {
-            what = What::Brief;
+            spoken_as = EventType::Brief;
         } else if by_harness || own.is_empty() || starts_with_any(own, HARNESS_TEXT) {
-            out.say(What::Context, &[Body::Json("text", *value)]);
+            out.say(EventType::Context, &[Body::Json("text", *value)]);
             continue;
         } else if let Some(command) =
             tagged(own, "bash-input").filter(|_| own.starts_with("<bash-"))
         {
-            out.command(Call::new("", "Bash"), &[Body::Text("text", command)]);
+            out.command(TOOLS.call("", "Bash"), &[Body::Text("text", command)]);
             continue;
         }
         let own = before_notes(own);
@@ -103,7 +105,27 @@ fn spoken(content: Value, by_harness: bool, out: &mut Out) {
         // A prompt that is only a picture still replaces the one before it.
         words.push(Body::Json("text", content));
     }
-    out.say(what, &words);
+    say_typed(spoken_as, &words, out);
+}
+
+/// A slash command as the person typed it, from the tags that it is stored in.
+fn as_typed(text: &str) -> Option<String> {
+    let name = tagged(text, "command-name").filter(|_| text.starts_with("<command-"))?;
+    Some(format!("{name} {}", tagged(text, "command-args").unwrap_or_default()).trim().to_owned())
+}
+
+/// Says words that may be a slash command.
+pub fn say_typed(r#type: EventType, words: &[Body], out: &mut Out) {
+    let is_markup = |body: &&Body| match **body {
+        Body::Text(_, text) => text.starts_with('<'),
+        other => other.value().is_some_and(|value| matches!(value.raw(), [b'<' | b'\\', ..])),
+    };
+    let by_person = matches!(r#type, EventType::Prompt | EventType::Command);
+    let markup = words.first().filter(|_| by_person).filter(is_markup);
+    match markup.and_then(|body| as_typed(&body.text())) {
+        Some(typed) => out.say_as(r#type, &typed, words),
+        None => out.say(r#type, words),
+    }
 }
 
 fn not_human(origin: Value) -> bool {
@@ -132,7 +154,7 @@ pub fn attachment(attachment: Value, out: &mut Out) {
         let [prompt, mode, origin, meta] =
             attachment.pick(["prompt", "commandMode", "origin", "isMeta"]);
         if mode.is("bash") {
-            return out.command(Call::new("", "Bash"), &[Body::Json("text", prompt)]);
+            return out.command(TOOLS.call("", "Bash"), &[Body::Json("text", prompt)]);
         }
         let typed = !mode.exists() || mode.is("prompt");
         spoken(prompt, !typed || meta.is_true() || not_human(origin), out);

@@ -7,10 +7,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::reader::HARNESS_TEXT;
 use super::sources;
-use crate::event::{Body, Event, Origin};
 use crate::harness::{Context, Table, starts_with_any};
-use crate::json::Value;
-use crate::transcript::{self, Sink, State};
+use crate::io::json::Value;
+use crate::model::{Body, Event, Origin};
+use crate::read::{self, Sink, State};
 
 pub enum History {
     Own,
@@ -62,7 +62,7 @@ impl History {
             context.table("turns", first, || {
                 let mut table = Table::new();
                 for file in &files {
-                    transcript::look_up(file, context.shallow(), &mut Marks(&mut table));
+                    read::look_up(file, context.shallow(), &mut Marks(&mut table));
                 }
                 table
             })

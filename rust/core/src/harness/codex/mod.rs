@@ -6,36 +6,55 @@ mod history;
 mod outcome;
 mod reader;
 mod scripts;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tools::TOOLS;
 
-use super::{Context, Harness, LogReader, Reader, Table};
-use crate::disk::files_below;
-use crate::event::Identity;
-use crate::json::Value;
-use crate::layout::{Class, Source, Spot, is_uuid, with_spot};
-use crate::roots::Home;
+use super::{Context, Description, Harness, LogReader, Reader, Standing, Table, Twins};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
+use crate::io::disk::files_below;
+use crate::io::json::Value;
+use crate::model::Identity;
 
 pub struct Codex;
+
+static DESCRIPTION: Description = Description {
+    name: "codex",
+    title: "Codex",
+    variables: &["CODEX_HOME"],
+    store: Some(".codex"),
+    session_folders: &STORES,
+    key_files: &["auth.json"],
+    agents_are_threads: true,
+    locates_one_thread: true,
+    twins: Twins::SameName,
+    links_prove_agents: true,
+    agents_have_files: true,
+    tools: &TOOLS,
+    splits_words: true,
+    ..Description::USUAL
+};
 
 const STORES: [&str; 2] = ["sessions", "archived_sessions"];
 
 /// `rollout-<time>-<thread>`, with `_<rollout>` after it if the thread was reverted.
-fn thread_in_name<'a>(spot: &'a Spot) -> Option<&'a str> {
-    let stem = spot.jsonl().or(spot.stem(".json"))?.strip_prefix("rollout-")?;
+fn thread_in_name<'a>(parts: &'a PathParts) -> Option<&'a str> {
+    let stem = parts.jsonl().or(parts.stem(".json"))?.strip_prefix("rollout-")?;
     stem.get("2026-01-01T00-00-00-".len()..)?.split('_').next().filter(|id| is_uuid(id))
 }
 
 /// The folders to look in for a rollout's relatives, and how deep.
 fn store(path: &Path) -> (PathBuf, Vec<PathBuf>, usize) {
-    with_spot(path, |spot| {
-        match STORES.iter().filter_map(|name| spot.level(name)).min().filter(|&level| level <= 4) {
+    with_parts(path, |parts| {
+        match STORES.iter().filter_map(|name| parts.level(name)).min().filter(|&level| level <= 4) {
             Some(level) => {
-                let root = spot.ancestor(level + 1);
+                let root = parts.ancestor(level + 1);
                 (root.to_owned(), STORES.map(|name| root.join(name)).to_vec(), 3)
             }
-            None => (spot.folder.to_owned(), vec![spot.folder.to_owned()], 0),
+            None => (parts.folder.to_owned(), vec![parts.folder.to_owned()], 0),
         }
     })
 }
@@ -46,7 +65,7 @@ fn threads(path: &Path, context: Context) -> Arc<Table> {
         let mut table = Table::new();
         for file in folders.iter().flat_map(|folder| files_below(folder, depth)) {
             if Source::at(&file).class == Class::Transcript {
-                let named = with_spot(&file, |spot| thread_in_name(spot).map(str::to_owned));
+                let named = with_parts(&file, |parts| thread_in_name(parts).map(str::to_owned));
                 let read = || context.header(&file).and_then(|own| own.agent_id.or(own.session_id));
                 table.entry(named.or_else(read).unwrap_or_default()).or_default().push(file);
             }
@@ -85,23 +104,23 @@ fn sources(mut next: Option<String>, near: &Path, context: Context) -> Vec<PathB
 }
 
 impl Harness for Codex {
-    fn name(&self) -> &'static str {
-        "codex"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
         [home.path.join(".codex")].into_iter().chain(home.variable("CODEX_HOME")).collect()
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        if !spot.name.starts_with("rollout-") {
-            return (spot.up(1) == ".codex" && spot.jsonl().is_some()).then_some(Class::Log);
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        if !parts.name.starts_with("rollout-") {
+            return (parts.up(1) == ".codex" && parts.jsonl().is_some()).then_some(Class::Log);
         }
-        let in_store = || STORES.iter().any(|name| spot.under(name));
-        spot.jsonl().or(spot.stem(".json").filter(|_| in_store()))?;
+        let in_store = || STORES.iter().any(|name| parts.under(name));
+        parts.jsonl().or(parts.stem(".json").filter(|_| in_store()))?;
         // A plain file that is smaller than its compressed twin has lost something.
-        let whole = |plain| spot.size_of(plain) >= spot.size_of(spot.name).max(1);
-        let twin = spot.name.strip_suffix(".zst").is_some_and(whole);
+        let whole = |plain| parts.size_of(plain) >= parts.size_of(parts.name).max(1);
+        let twin = parts.name.strip_suffix(".zst").is_some_and(whole);
         Some(if twin { Class::Skip("compressed twin of a rollout") } else { Class::Transcript })
     }
 
@@ -159,11 +178,11 @@ impl Harness for Codex {
         sources(identity.parent_id.clone(), path, context)
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        thread_in_name(spot)
+    fn standing(&self, parts: &PathParts) -> Standing {
+        if parts.under("archived_sessions") { Standing::Shelved } else { Standing::Primary }
     }
 
-    fn splits_words(&self) -> bool {
-        true
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        thread_in_name(parts)
     }
 }

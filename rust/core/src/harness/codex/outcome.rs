@@ -1,8 +1,8 @@
 //! Whether a Codex call worked. Each version says so in a different way.
 
-use crate::event::{Body, Outcome};
 use crate::harness::{number_after, starts_with_any};
-use crate::json::{self, Value};
+use crate::io::json::{self, Value};
+use crate::model::{Body, Outcome};
 
 /// The first can be said of any tool.
 const REFUSALS: &[&str] =

@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use super::TOOLS;
 use super::history::History;
 use super::scripts::Scripts;
-use super::{ancestors, outcome, thread_in_name};
-use crate::event::{Body, Call, Origin, Outcome, Usage, What, assign, first, tagged};
-use crate::harness::{Context, Reader, starts_with_any};
-use crate::json::{self, Value};
-use crate::layout::with_spot;
-use crate::time;
-use crate::transcript::Out;
+use super::{ancestors, outcome, thread_in_name, tools};
+use crate::harness::source::with_parts;
+use crate::harness::{Context, Reader, starts_with_any, tagged};
+use crate::io::json::{self, Value};
+use crate::model::time;
+use crate::model::{Body, EventType, Origin, Outcome, Usage, assign, first};
+use crate::read::Out;
 
 pub const HARNESS_TEXT: &[&str] = &[
     "<environment_context>",
@@ -78,7 +79,7 @@ impl<'a> CodexReader<'a> {
     }
 
     fn named(&self) -> Option<String> {
-        with_spot(self.path, |spot| thread_in_name(spot).map(str::to_owned))
+        with_parts(self.path, |parts| thread_in_name(parts).map(str::to_owned))
     }
 
     fn header(&mut self, meta: Value, out: &mut Out) {
@@ -158,22 +159,25 @@ impl<'a> CodexReader<'a> {
             if let Some(command) =
                 tagged(text, "command").filter(|_| text.starts_with("<user_shell"))
             {
-                out.command(Call::new("", "shell"), &[Body::Text("text", command)]);
+                out.command(TOOLS.call("", "shell"), &[Body::Text("text", command)]);
             } else if by_harness || starts_with_any(text, HARNESS_TEXT) {
                 if out.state.stamp.cwd.is_empty() && text.starts_with("<environment_context>") {
                     tagged(text, "cwd").unwrap_or_default().clone_into(&mut out.state.stamp.cwd);
                 }
-                out.say(What::Context, &[Body::Json("text", value)]);
+                out.say(EventType::Context, &[Body::Json("text", value)]);
             } else {
                 words.push(Body::Json("text", value));
             }
         }
-        out.say(if out.state.stamp.agent.is_empty() { What::Prompt } else { What::Brief }, &words);
+        out.say(
+            if out.state.stamp.agent.is_empty() { EventType::Prompt } else { EventType::Brief },
+            &words,
+        );
     }
 
     fn call(&mut self, id: &str, name: &str, input: Value, out: &mut Out) {
         let text = input.text();
-        if name == "exec" && input.is_string() {
+        if name == tools::SCRIPT && input.is_string() {
             let call = self.scripts.start(id, &text);
             return out.call(call, &[Body::Script("input", input)]);
         }
@@ -192,7 +196,7 @@ impl<'a> CodexReader<'a> {
         } else {
             Body::Json("input", input)
         };
-        out.call(Call::new(id, name), &[body, Body::Text("input.command", &phrase)]);
+        out.call(TOOLS.call(id, name), &[body, Body::Text("input.command", &phrase)]);
     }
 
     fn output(&mut self, id: &str, output: Value, out: &mut Out) {
@@ -255,16 +259,16 @@ impl<'a> CodexReader<'a> {
                 self.user(content, about.get("content_item_kinds"), out);
             }
             b"message" | b"" if role.is("assistant") => {
-                out.say(What::Message, &[Body::Json("text", content)]);
+                out.say(EventType::Message, &[Body::Json("text", content)]);
             }
-            b"message" => out.say(What::Context, &[Body::Json("text", content)]),
+            b"message" => out.say(EventType::Context, &[Body::Json("text", content)]),
             b"agent_message" => {
                 let blocks = content.items().map(|block| block.any(&["text", "encrypted_content"]));
                 let bodies: Vec<_> = blocks.map(|text| Body::Json("text", text)).collect();
-                out.say(What::Brief, &bodies);
+                out.say(EventType::Brief, &bodies);
             }
             b"reasoning" => out.say(
-                What::Thinking,
+                EventType::Thinking,
                 &[Body::Json("thinking", item.get("summary")), Body::Json("thinking", content)],
             ),
             b"function_call" | b"custom_tool_call" => {
@@ -283,7 +287,7 @@ impl<'a> CodexReader<'a> {
             }
             b"image_generation_call" => {
                 let input = [Body::Json("input.prompt", item.get("revised_prompt"))];
-                out.call(Call::new(&call, "image_generation"), &input);
+                out.call(TOOLS.call(&call, "image_generation"), &input);
                 out.settle(&call, outcome::of_item(item));
             }
             other if other.ends_with(b"_output") => {
@@ -307,9 +311,10 @@ impl<'a> CodexReader<'a> {
     fn ran(&mut self, item: Value, tool: &str, input: &[Body], out: &mut Out) {
         let (id, outcome) = (self.owner(item, out), outcome::of_item(item));
         let known = out.called(&id).map(|(tool, kind)| (tool.to_owned(), kind));
-        let call = known.as_ref().map_or(Call::new(&id, tool), |(t, k)| Call::of_kind(&id, t, *k));
+        let call =
+            known.as_ref().map_or(TOOLS.call(&id, tool), |(t, k)| TOOLS.call(&id, t).of_kind(*k));
         if item.get("source").is("user_shell") {
-            return out.command(Call::new("", "shell"), input);
+            return out.command(TOOLS.call("", "shell"), input);
         }
         out.call(call, input);
         let output = Body::Json("output", item.any(&["aggregated_output", "stdout", "result"]));
@@ -343,10 +348,10 @@ impl<'a> CodexReader<'a> {
         match &*kind {
             b"user_message" | b"UserMessage" => self.user(text, item.get(""), out),
             b"agent_message" | b"AgentMessage" | b"Plan" => {
-                out.say(What::Message, &[Body::Json("text", text)]);
+                out.say(EventType::Message, &[Body::Json("text", text)]);
             }
             b"agent_reasoning" | b"Reasoning" => {
-                out.say(What::Thinking, &[Body::Json("thinking", text)])
+                out.say(EventType::Thinking, &[Body::Json("thinking", text)])
             }
             b"exec_command_end" | b"CommandExecution" => {
                 let [command, cwd] = item.pick(["command", "cwd"]);

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::event::{Call, Kind};
+use super::tools::{SCRIPT, TOOLS};
+use crate::model::{Call, Kind};
 
 #[derive(Clone, Default)]
 struct Script {
@@ -45,7 +46,7 @@ impl Scripts {
         id.clone_into(&mut self.latest.id);
         text[..text.floor_char_boundary(64 << 10)].clone_into(&mut self.latest.text);
         self.answered = false;
-        Call { id, tool: "exec", kind, spawns: uses("spawn_agent") }
+        Call { kind, spawns: uses("spawn_agent"), ..TOOLS.call(id, SCRIPT) }
     }
 
     pub fn is_latest(&self, id: &str) -> bool {

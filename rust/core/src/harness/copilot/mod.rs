@@ -2,17 +2,31 @@
 //! A line's `agentId` says whose it is; its position and its `parentId` say nothing.
 
 mod reader;
+mod tools;
 
 use std::path::PathBuf;
+use tools::TOOLS;
 
-use super::{Context, Harness, Reader};
-use crate::disk;
-use crate::event::Identity;
-use crate::json::{self, Value};
-use crate::layout::{Class, Source, Spot, with_spot};
-use crate::roots::Home;
+use super::{Context, Description, Harness, Reader, Standing, Twins};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, with_parts};
+use crate::io::disk;
+use crate::io::json::{self, Value};
+use crate::model::Identity;
 
 pub struct Copilot;
+
+static DESCRIPTION: Description = Description {
+    name: "copilot",
+    title: "Copilot CLI",
+    variables: &["COPILOT_HOME"],
+    store: Some(".copilot"),
+    session_folders: &["session-state", "history-session-state"],
+    twins: Twins::All,
+    links_prove_agents: true,
+    tools: &TOOLS,
+    ..Description::USUAL
+};
 
 const FAMILIES: &[&str] = &[
     "session",
@@ -32,25 +46,25 @@ fn is_known(kind: &str) -> bool {
 }
 
 impl Harness for Copilot {
-    fn name(&self) -> &'static str {
-        "copilot"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
         [home.path.join(".copilot")].into_iter().chain(home.variable("COPILOT_HOME")).collect()
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        if spot.up(1) == "history-session-state" {
-            return spot.stem(".json").map(|_| Class::Transcript);
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        if parts.up(1) == "history-session-state" {
+            return parts.stem(".json").map(|_| Class::Transcript);
         }
-        Some(match (spot.level("session-state")?, spot.jsonl()) {
+        Some(match (parts.level("session-state")?, parts.jsonl()) {
             (1, Some(_)) | (2, Some("events")) => Class::Transcript,
-            (2, None) if spot.stem(".yaml") == Some("workspace") => {
+            (2, None) if parts.stem(".yaml") == Some("workspace") => {
                 Class::Metadata("Copilot workspace file")
             }
             // Snapshots of the user's own files are left out of archives: any may hold keys.
-            (_, None) if spot.up(1) == "checkpoints" || spot.up(1) == "rewind-file-snapshots" => {
+            (_, None) if parts.up(1) == "checkpoints" || parts.up(1) == "rewind-file-snapshots" => {
                 Class::Metadata("Copilot side file")
             }
             (_, None) => Class::Skip("Copilot side file"),
@@ -69,9 +83,9 @@ impl Harness for Copilot {
         context: Context<'a>,
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
-        let in_folder = with_spot(&source.path, |spot| {
-            identity.session_id = self.id_in_path(spot).map(str::to_owned);
-            spot.up(2) == "session-state"
+        let in_folder = with_parts(&source.path, |parts| {
+            identity.session_id = self.id_in_path(parts).map(str::to_owned);
+            parts.up(2) == "session-state"
         });
         if in_folder && context.memo.is_some() {
             let bytes =
@@ -81,15 +95,16 @@ impl Harness for Copilot {
         Box::<reader::CopilotReader>::default()
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        match spot.level("session-state")? {
-            1 => spot.jsonl(),
-            level => Some(spot.up(level - 1)),
-        }
+    /// Copilot leaves its older forms behind when it carries a session over.
+    fn standing(&self, parts: &PathParts) -> Standing {
+        if parts.name.starts_with("events.") { Standing::Primary } else { Standing::Secondary }
     }
 
-    fn agents_are_threads(&self) -> bool {
-        false
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        match parts.level("session-state")? {
+            1 => parts.jsonl(),
+            level => Some(parts.up(level - 1)),
+        }
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 
+use super::TOOLS;
 use super::is_known;
-use crate::event::{Body, Call, Kind, Origin, Outcome, Usage, What, assign, first};
 use crate::harness::{Reader, number_after};
-use crate::json::Value;
-use crate::time;
-use crate::transcript::Out;
+use crate::io::json::Value;
+use crate::model::time;
+use crate::model::{Body, EventType, Kind, Origin, Outcome, Usage, assign, first};
+use crate::read::Out;
 
 #[derive(Default)]
 pub struct CopilotReader {
@@ -39,7 +40,7 @@ fn call(id: Value, name: Value, arguments: Value, out: &mut Out) {
     } else {
         Body::Json("input", arguments)
     };
-    out.call(Call::new(&id.text(), &name.text()), &[body]);
+    out.call(TOOLS.call(&id.text(), &name.text()), &[body]);
 }
 
 impl CopilotReader {
@@ -51,7 +52,7 @@ impl CopilotReader {
             Body::Json("output.detailed", result.get("detailedContent")),
         ];
         if self.own_commands.contains(&*id) {
-            return out.say(What::Context, &bodies);
+            return out.say(EventType::Context, &bodies);
         }
         // A command that exits non-zero still has `success: true`.
         let stated = || {
@@ -92,11 +93,11 @@ impl CopilotReader {
         for message in record.get("chatMessages").items() {
             let text = [Body::Json("text", message.get("content"))];
             match &*message.get("role").word() {
-                b"user" => out.say(What::Prompt, &text),
-                b"assistant" => out.say(What::Message, &text),
+                b"user" => out.say(EventType::Prompt, &text),
+                b"assistant" => out.say(EventType::Message, &text),
                 // This form does not say whether a call worked.
                 b"tool" => out.result(&message.get("tool_call_id").text(), Outcome::Unknown, &text),
-                _ => out.say(What::Context, &text),
+                _ => out.say(EventType::Context, &text),
             }
             for request in message.get("tool_calls").items() {
                 let [name, arguments] = request.get("function").pick(["name", "arguments"]);
@@ -151,21 +152,21 @@ impl Reader for CopilotReader {
             }
             "user.message" => {
                 let source = data.get("source").text();
-                let what = if !stamp.agent.is_empty() || source.starts_with("agent-") {
-                    What::Brief
+                let spoken_as = if !stamp.agent.is_empty() || source.starts_with("agent-") {
+                    EventType::Brief
                 } else if !matches!(&*source, "" | "user")
                     || data.get("isAutopilotContinuation").is_true()
                 {
-                    What::Context
+                    EventType::Context
                 } else {
-                    What::Prompt
+                    EventType::Prompt
                 };
-                out.say(what, &text);
+                out.say(spoken_as, &text);
             }
             "assistant.message" => {
                 first(&mut out.state.identity.model, model);
-                out.say(What::Thinking, &[Body::Json("thinking", data.get("reasoningText"))]);
-                out.say(What::Message, &text);
+                out.say(EventType::Thinking, &[Body::Json("thinking", data.get("reasoningText"))]);
+                out.say(EventType::Message, &text);
                 for request in data.get("toolRequests").items() {
                     let [id, name, arguments] = request.pick(["toolCallId", "name", "arguments"]);
                     call(id, name, arguments, out);
@@ -174,11 +175,13 @@ impl Reader for CopilotReader {
                     self.count_output(data, &out.state.stamp.agent);
                 }
             }
-            "assistant.reasoning" => out.say(What::Thinking, &[Body::Json("thinking", content)]),
+            "assistant.reasoning" => {
+                out.say(EventType::Thinking, &[Body::Json("thinking", content)])
+            }
             "tool.execution_start" => {
                 if self.own_commands.contains(&*call_id.text()) {
                     return out
-                        .say(What::Context, &[Body::Encoded("input", data.get("arguments"))]);
+                        .say(EventType::Context, &[Body::Encoded("input", data.get("arguments"))]);
                 }
                 if out.called(&call_id.text()).is_some() {
                     out.state.stamp.origin = Origin::Echo;
@@ -195,7 +198,7 @@ impl Reader for CopilotReader {
                 self.own_commands.extend(call_id.string());
                 let [tool, arguments] = data.pick(["toolName", "arguments"]);
                 let command = Body::Json("input.command", arguments.get("command").or(arguments));
-                out.command(Call::new(&call_id.text(), &tool.text()), &[command]);
+                out.command(TOOLS.call(&call_id.text(), &tool.text()), &[command]);
             }
             "subagent.started" => {
                 let agent = agent.or(call_id).text().into_owned();
@@ -203,7 +206,7 @@ impl Reader for CopilotReader {
                 self.types.insert(agent.clone(), data.get("agentName").text().into_owned());
                 self.by_call.insert(call_id.text().into_owned(), agent);
             }
-            "system.message" | "system.notification" => out.say(What::Context, &text),
+            "system.message" | "system.notification" => out.say(EventType::Context, &text),
             "session.usage_record" if out.wants_usage() => {
                 self.has_usage_records = true;
                 let usage = data.get("usage");

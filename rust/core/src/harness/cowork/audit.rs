@@ -7,12 +7,12 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::nested_transcripts;
-use crate::event::{Body, Event, Origin, What, assign, first};
 use crate::harness::claude_code::reader::{ClaudeReader, read_usage};
 use crate::harness::{Context, Reader, Table};
-use crate::json::Value;
-use crate::time;
-use crate::transcript::{self, Each, Out};
+use crate::io::json::Value;
+use crate::model::time;
+use crate::model::{Body, Event, EventType, Origin, assign, first};
+use crate::read::{self, Each, Out};
 
 pub struct Audit {
     claude: ClaudeReader<'static>,
@@ -34,14 +34,14 @@ fn nested_keys(folder: &Path, context: Context) -> Table {
     let mut table = Table::new();
     let mut note = Each(|event: &Event| {
         let key = match event.call {
-            Some(call) if event.what == What::Result => format!("{}/result", call.id),
+            Some(call) if event.r#type == EventType::Result => format!("{}/result", call.id),
             Some(call) => call.id.to_owned(),
             None => text_key(&event.text()),
         };
         table.entry(key).or_default().push(PathBuf::new());
     });
     for file in nested_transcripts(folder) {
-        transcript::look_up(&file, context.shallow(), &mut note);
+        read::look_up(&file, context.shallow(), &mut note);
     }
     table
 }

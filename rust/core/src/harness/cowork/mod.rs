@@ -7,38 +7,53 @@ mod nested;
 
 use std::path::{Path, PathBuf};
 
-use super::claude_code::ClaudeCode;
 use super::claude_code::reader::ClaudeReader;
-use super::claude_desktop::{app_folders, is_metadata};
-use super::{Context, Harness, Reader, SpillOwner};
-use crate::disk::{self, files_below};
-use crate::event::Identity;
-use crate::json::{self, Value};
-use crate::layout::{Class, Source, Spot, is_uuid, with_spot};
-use crate::roots::Home;
+use super::claude_code::{ClaudeCode, TOOLS};
+use super::claude_desktop::app_folders;
+use super::claude_desktop::metadata::{self, is_metadata};
+use super::spill::{SpillOwner, Spills};
+use super::{AgentIds, Context, Description, Harness, Reader, Standing};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
+use crate::io::disk::{self, files_below};
+use crate::io::json::{self, Value};
+use crate::model::Identity;
 
 const COWORK: &str = "local-agent-mode-sessions";
 
 pub struct Cowork;
 
+static DESCRIPTION: Description = Description {
+    name: "claude-cowork",
+    title: "Claude Cowork",
+    store: Some(COWORK),
+    nests_stores: true,
+    key_files: &[".audit-key"],
+    precedence: Some(0),
+    agent_ids: AgentIds::Unstable,
+    stable_record_ids: false,
+    tools: &TOOLS,
+    ..Description::USUAL
+};
+
 /// How many levels above a file its Cowork session's folder is.
-fn session_level(spot: &Spot) -> Option<usize> {
-    let level = match spot.jsonl() {
+fn session_level(parts: &PathParts) -> Option<usize> {
+    let level = match parts.jsonl() {
         Some("audit") => 1,
-        _ => spot.level(".claude")? + 1,
+        _ => parts.level(".claude")? + 1,
     };
-    let in_store = spot.level(COWORK).is_some_and(|store| store > level);
-    (in_store || is_copied_session(spot, level)).then_some(level)
+    let in_store = parts.level(COWORK).is_some_and(|store| store > level);
+    (in_store || is_copied_session(parts, level)).then_some(level)
 }
 
 /// Whether a folder outside the store is a session's. A user's home may be `local_admin` too.
-fn is_copied_session(spot: &Spot, level: usize) -> bool {
-    let id = spot.up(level).strip_prefix("local_");
-    id.is_some_and(|id| is_uuid(id) || spot.ancestor(level).join("audit.jsonl").exists())
+fn is_copied_session(parts: &PathParts, level: usize) -> bool {
+    let id = parts.up(level).strip_prefix("local_");
+    id.is_some_and(|id| is_uuid(id) || parts.ancestor(level).join("audit.jsonl").exists())
 }
 
 fn session_folder(path: &Path) -> Option<PathBuf> {
-    with_spot(path, |spot| Some(spot.ancestor(session_level(spot)?).to_owned()))
+    with_parts(path, |parts| Some(parts.ancestor(session_level(parts)?).to_owned()))
 }
 
 fn nested_transcripts(folder: &Path) -> Vec<PathBuf> {
@@ -55,7 +70,7 @@ fn read_metadata(folder: &Path, identity: &mut Identity) {
     let by_prefix = || {
         let start = format!("local_{}", name.strip_prefix("local_").unwrap_or(&name));
         let mut files = files_below(folder.parent()?, 0);
-        files.retain(|file| with_spot(file, |s| is_metadata(s) && s.name.starts_with(&start)));
+        files.retain(|file| with_parts(file, |s| is_metadata(s) && s.name.starts_with(&start)));
         disk::read_small(files.first().filter(|_| files.len() == 1)?).ok()
     };
     let bytes = [format!("{name}.json"), format!("local_{name}.json")]
@@ -73,23 +88,23 @@ fn read_metadata(folder: &Path, identity: &mut Identity) {
 }
 
 impl Harness for Cowork {
-    fn name(&self) -> &'static str {
-        "claude-cowork"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
         app_folders(home, COWORK)
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        if is_metadata(spot) && spot.under(COWORK) {
-            return Some(Class::Metadata("Cowork metadata"));
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        if is_metadata(parts) && parts.under(COWORK) {
+            return Some(Class::SessionMetadata("Cowork metadata"));
         }
-        let level = session_level(spot)?;
-        if level == 1 { Some(Class::Transcript) } else { ClaudeCode.classify(spot) }
+        let level = session_level(parts)?;
+        if level == 1 { Some(Class::Transcript) } else { ClaudeCode.classify(parts) }
     }
 
-    fn prune(&self, folder: &Spot) -> Option<&'static str> {
+    fn prune(&self, folder: &PathParts) -> Option<&'static str> {
         let own = matches!(folder.name, "uploads" | "outputs" | "rpm" | "skills-plugin");
         let in_store = || folder.level(COWORK).is_some_and(|level| level <= 5);
         let near = own && (in_store() || is_copied_session(folder, 1));
@@ -107,7 +122,7 @@ impl Harness for Cowork {
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
         let folder = session_folder(&source.path);
-        let nested = with_spot(&source.path, session_level).is_some_and(|level| level > 1);
+        let nested = with_parts(&source.path, session_level).is_some_and(|level| level > 1);
         let log = nested.then(|| ClaudeCode.reader(source, context, identity));
         if let Some(folder) = &folder {
             read_metadata(folder, identity);
@@ -129,22 +144,64 @@ impl Harness for Cowork {
         let Some(folder) = session_folder(path) else { return vec![path.to_owned()] };
         let mut files = nested_transcripts(&folder);
         let audits = files_below(&folder, 0).into_iter();
-        files.extend(audits.filter(|file| with_spot(file, |spot| spot.jsonl() == Some("audit"))));
+        files
+            .extend(audits.filter(|file| with_parts(file, |parts| parts.jsonl() == Some("audit"))));
         files
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        let name = spot.up(session_level(spot)?);
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        let name = parts.up(session_level(parts)?);
         Some(name.strip_prefix("local_").unwrap_or(name))
     }
 
-    fn agents_are_threads(&self) -> bool {
-        false
+    fn standing(&self, parts: &PathParts) -> Standing {
+        if parts.name.starts_with("audit.") { Standing::Supplement } else { Standing::Primary }
     }
 
-    fn spill_owner(&self, spot: &Spot, context: Context) -> Option<SpillOwner> {
-        let mut owner = ClaudeCode.spill_owner(spot, context)?;
-        let path = spot.folder.join(spot.name);
+    fn companions(&self, path: &Path) -> Vec<PathBuf> {
+        if with_parts(path, is_metadata) {
+            return vec![path.with_extension("")];
+        }
+        ClaudeCode.companions(path)
+    }
+
+    fn accompanied(&self, parts: &PathParts) -> Option<PathBuf> {
+        ClaudeCode.accompanied(parts)
+    }
+
+    fn side_identity(&self, source: &Source, context: Context) -> Identity {
+        match source.class {
+            Class::SessionMetadata(_) => metadata::identity(&source.path),
+            Class::Job => ClaudeCode.side_identity(source, context),
+            _ => {
+                let mut identity = Identity::default();
+                self.reader(source, context, &mut identity);
+                identity
+            }
+        }
+    }
+
+    fn spills(&self) -> Option<&dyn Spills> {
+        Some(self)
+    }
+
+    fn brief_text<'a>(&self, recorded: &'a str) -> super::BriefText<'a> {
+        ClaudeCode.brief_text(recorded)
+    }
+}
+
+impl Spills for Cowork {
+    fn folders(&self, transcript: &Path) -> Vec<PathBuf> {
+        ClaudeCode.folders(transcript)
+    }
+
+    fn promised(&self, output: Value) -> Option<String> {
+        ClaudeCode.promised(output)
+    }
+
+    fn owner(&self, parts: &PathParts, context: Context) -> Option<SpillOwner> {
+        let mut owner = ClaudeCode.owner(parts, context)?;
+        let path = parts.folder.join(parts.name);
         owner.transcripts = self.family(&path, &Identity::default(), context);
         Some(owner)
     }

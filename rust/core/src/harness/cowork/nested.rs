@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::nested_transcripts;
-use crate::event::{Event, Identity, Origin};
 use crate::harness::claude_code::reader::ClaudeReader;
 use crate::harness::{Context, Reader, Table};
-use crate::json::Value;
-use crate::transcript::{self, Each, Out};
+use crate::io::json::Value;
+use crate::model::{Event, Identity, Origin};
+use crate::read::{self, Each, Out};
 
 pub struct Nested<'a> {
     claude: ClaudeReader<'static>,
@@ -33,7 +33,7 @@ fn first_files(folder: &Path, context: Context) -> Table {
                     table.entry(event.stamp.id.clone()).or_insert_with(|| vec![file.clone()]);
                 }
             });
-            transcript::look_up(file, context.shallow(), &mut note);
+            read::look_up(file, context.shallow(), &mut note);
         }
     }
     table

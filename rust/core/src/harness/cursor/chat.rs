@@ -7,8 +7,8 @@ use rusqlite::{Connection, OptionalExtension};
 use serde_json::{Value as Owned, json};
 
 use super::database::{Database, Result, bytes, number, parse};
-use super::sqlite;
-use crate::disk;
+use crate::io::disk;
+use crate::io::sqlite;
 
 fn from_hex(text: &[u8]) -> Option<Vec<u8>> {
     text.chunks(2).map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()).collect()

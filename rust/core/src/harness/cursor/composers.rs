@@ -5,10 +5,11 @@ use std::path::Path;
 
 use serde_json::{Value as Owned, json};
 
-use super::database::{Database, Extent, Result, bytes, number, parse};
-use super::sqlite;
-use crate::event::Call;
-use crate::{disk, json};
+use super::TOOLS;
+use super::database::{Database, Result, bytes, number, parse};
+use crate::harness::Extent;
+use crate::io::sqlite;
+use crate::io::{disk, json};
 
 /// The bubbles at each end of a conversation that a listing reads.
 const ENDS: usize = 4;
@@ -43,7 +44,7 @@ fn spawned(bubble: &Owned) -> Option<String> {
     let tool = &bubble["toolFormerData"];
     let decoded = tool["result"].as_str().map(|text| parse(text.as_bytes()));
     let child = decoded.as_ref().unwrap_or(&tool["result"])["agentId"].as_str()?;
-    Call::new("", tool["name"].as_str()?).spawns.then(|| child.to_owned())
+    TOOLS.call("", tool["name"].as_str()?).spawns.then(|| child.to_owned())
 }
 
 impl Database<'_, '_> {

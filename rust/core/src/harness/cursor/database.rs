@@ -10,18 +10,12 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params};
 use serde_json::{Value as Owned, json};
 
-use super::sqlite;
-use crate::disk::Opened;
-use crate::harness::Feed;
-use crate::json;
+use crate::harness::{Extent, Feed};
+use crate::io::disk::Opened;
+use crate::io::json;
+use crate::io::sqlite;
 
 pub type Result<T> = rusqlite::Result<T>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    Whole,
-    Heads,
-}
 
 pub fn convert(path: &Path, opened: &Opened, extent: Extent, feed: &mut Feed) -> io::Result<()> {
     sqlite::read(path, opened, |connection| {

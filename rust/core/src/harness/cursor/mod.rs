@@ -6,62 +6,77 @@ mod chat;
 mod composers;
 mod database;
 mod reader;
-mod sqlite;
 mod text;
+mod tools;
 
 use std::io;
 use std::path::{Path, PathBuf};
+pub use tools::TOOLS;
 
-use self::database::Extent;
-use super::{Context, Feed, Harness, Reader, Table};
-use crate::disk::{Opened, children, files_below};
-use crate::event::Identity;
-use crate::json::Value;
-use crate::layout::{Class, Source, Spot, with_spot};
-use crate::roots::Home;
+use super::{AgentIds, Context, Description, Extent, Feed, Harness, Reader, Table, Twins};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, with_parts};
+use crate::io::disk::{Opened, children, files_below};
+use crate::io::json::Value;
+use crate::model::Identity;
 
 pub struct Cursor;
 
+static DESCRIPTION: Description = Description {
+    name: "cursor",
+    title: "Cursor",
+    variables: &["CURSOR_CONFIG_DIR"],
+    store: Some(".cursor"),
+    minor_roots: &["workspaceStorage"],
+    precedence: Some(3),
+    agents_are_threads: true,
+    agent_ids: AgentIds::Everywhere,
+    stable_call_ids: false,
+    twins: Twins::All,
+    tools: &TOOLS,
+    ..Description::USUAL
+};
+
 const TRANSCRIPTS: &str = "agent-transcripts";
 
-fn stem<'a>(spot: &'a Spot) -> &'a str {
-    spot.jsonl().or(spot.stem(".txt")).unwrap_or(spot.name)
+fn stem<'a>(parts: &'a PathParts) -> &'a str {
+    parts.jsonl().or(parts.stem(".txt")).unwrap_or(parts.name)
 }
 
 /// A database's name, also with the suffix of a version kept by an archive.
-fn is_database(spot: &Spot) -> bool {
-    spot.stem(".vscdb") == Some("state") && spot.under("Cursor")
-        || spot.stem(".db") == Some("store") && spot.level("chats") == Some(3)
-        || spot.stem(".db") == Some("index") && spot.under("sdk-agent-store")
+fn is_database(parts: &PathParts) -> bool {
+    parts.stem(".vscdb") == Some("state") && parts.under("Cursor")
+        || parts.stem(".db") == Some("store") && parts.level("chats") == Some(3)
+        || parts.stem(".db") == Some("index") && parts.under("sdk-agent-store")
 }
 
-fn is_lone_log(spot: &Spot) -> bool {
-    let database = spot.name.strip_suffix("-wal");
-    database.is_some_and(|name| spot.size_of(name) == 0) && spot.size_of(spot.name) > 0
+fn is_lone_log(parts: &PathParts) -> bool {
+    let database = parts.name.strip_suffix("-wal");
+    database.is_some_and(|name| parts.size_of(name) == 0) && parts.size_of(parts.name) > 0
 }
 
 /// The session under which a top-level transcript also lies, if there is just one.
-fn also_under(spot: &Spot, context: Context) -> Option<String> {
-    let folder = spot.ancestor(spot.level(TRANSCRIPTS)?);
+fn also_under(parts: &PathParts, context: Context) -> Option<String> {
+    let folder = parts.ancestor(parts.level(TRANSCRIPTS)?);
     let table = context.table("cursor children", folder, || {
         let mut table = Table::new();
         for session in children(folder) {
             for child in children(&session.join("subagents")) {
                 let sessions =
-                    table.entry(with_spot(&child, |spot| stem(spot).into())).or_default();
+                    table.entry(with_parts(&child, |parts| stem(parts).into())).or_default();
                 sessions.push(session.clone());
                 sessions.dedup();
             }
         }
         table
     });
-    let [only] = &table.get(stem(spot))?[..] else { return None };
+    let [only] = &table.get(stem(parts))?[..] else { return None };
     Some(only.file_name()?.to_string_lossy().into_owned())
 }
 
 impl Harness for Cursor {
-    fn name(&self) -> &'static str {
-        "cursor"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
@@ -77,10 +92,10 @@ impl Harness for Cursor {
         roots
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
-        if spot.name.starts_with(['s', 'i']) && is_database(spot) {
-            return Some(match spot.name {
-                _ if is_lone_log(spot) => Class::Converted,
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
+        if parts.name.starts_with(['s', 'i']) && is_database(parts) {
+            return Some(match parts.name {
+                _ if is_lone_log(parts) => Class::Database,
                 name if name.contains("-wal") => {
                     Class::Metadata("database log (read with its database)")
                 }
@@ -90,32 +105,32 @@ impl Harness for Cursor {
                 {
                     Class::Skip("database side file")
                 }
-                _ => Class::Converted,
+                _ => Class::Database,
             });
         }
-        if spot.up(1) == "agent-tools" && spot.stem(".txt").is_some() {
+        if parts.up(1) == "agent-tools" && parts.stem(".txt").is_some() {
             return Some(Class::Spill);
         }
-        let Some(level) = spot.level(TRANSCRIPTS).filter(|&level| level <= 3) else {
-            let meta = spot.name == "meta.json" && spot.level("chats") == Some(3);
-            let ide = spot.under("Cursor") && spot.under("User") && spot.jsonl().is_none();
+        let Some(level) = parts.level(TRANSCRIPTS).filter(|&level| level <= 3) else {
+            let meta = parts.name == "meta.json" && parts.level("chats") == Some(3);
+            let ide = parts.under("Cursor") && parts.under("User") && parts.jsonl().is_none();
             return meta
                 .then_some(Class::Metadata("Cursor metadata"))
                 .or(ide.then_some(Class::Skip("editor state")));
         };
-        match spot.stem(".txt") {
+        match parts.stem(".txt") {
             Some(stem) => {
                 let jsonl = format!("{stem}.jsonl");
                 let twins = [Path::new(stem).join(&jsonl), jsonl.into()];
-                Some(if twins.iter().any(|twin| spot.size_of(twin) > 0) {
+                Some(if twins.iter().any(|twin| parts.size_of(twin) > 0) {
                     Class::Skip("text twin of a transcript")
                 } else {
                     Class::Converted
                 })
             }
             // People give this name to folders of their own; there the records decide.
-            None if spot.up(level + 2) != "projects" => None,
-            None => spot.jsonl().map(|_| Class::Transcript),
+            None if parts.up(level + 2) != "projects" => None,
+            None => parts.jsonl().map(|_| Class::Transcript),
         }
     }
 
@@ -130,14 +145,13 @@ impl Harness for Cursor {
         context: Context<'a>,
         identity: &mut Identity,
     ) -> Box<dyn Reader + 'a> {
-        with_spot(&source.path, |spot| {
-            let text = source.class == Class::Converted && spot.stem(".txt").is_some();
-            if source.class != Class::Transcript && !text {
+        with_parts(&source.path, |parts| {
+            if !matches!(source.class, Class::Transcript | Class::Converted) {
                 return;
             }
-            identity.session_id = Some(stem(spot).to_owned());
-            let above = (spot.up(1) == "subagents").then(|| spot.up(2).to_owned());
-            if let Some(session) = above.or_else(|| also_under(spot, context)) {
+            identity.session_id = Some(stem(parts).to_owned());
+            let above = (parts.up(1) == "subagents").then(|| parts.up(2).to_owned());
+            if let Some(session) = above.or_else(|| also_under(parts, context)) {
                 identity.agent_id = identity.session_id.replace(session);
                 identity.parent_id.clone_from(&identity.session_id);
             }
@@ -150,19 +164,21 @@ impl Harness for Cursor {
         else {
             return vec![path.to_owned()];
         };
-        let mut files = with_spot(path, |spot| {
-            if spot.level("chats") == Some(3) {
+        let mut files = with_parts(path, |parts| {
+            if parts.level("chats") == Some(3) {
                 // A child chat is a sibling, and only its own database says whose it is.
-                return files_below(spot.ancestor(2), 1);
+                return files_below(parts.ancestor(2), 1);
             }
-            let beside = if spot.up(1) == "subagents" { 3 } else { 1 };
-            let folder = spot.ancestor(spot.level(TRANSCRIPTS).unwrap_or(beside));
+            let beside = if parts.up(1) == "subagents" { 3 } else { 1 };
+            let folder = parts.ancestor(parts.level(TRANSCRIPTS).unwrap_or(beside));
             let mut files = children(folder);
-            files.retain(|file| with_spot(file, |spot| stem(spot) == session) && file.is_file());
+            files.retain(|file| with_parts(file, |parts| stem(parts) == session) && file.is_file());
             files.extend(files_below(&folder.join(session), 1));
             files
         });
-        files.retain(|file| matches!(Source::at(file).class, Class::Transcript | Class::Converted));
+        files.retain(|file| {
+            matches!(Source::at(file).class, Class::Transcript | Class::Converted | Class::Database)
+        });
         files.sort_by_key(|file| file.components().count());
         if !files.iter().any(|file| file == path) {
             files.insert(0, path.to_owned());
@@ -170,24 +186,34 @@ impl Harness for Cursor {
         files
     }
 
-    fn id_in_path<'a>(&self, spot: &'a Spot) -> Option<&'a str> {
-        spot.under(TRANSCRIPTS)
-            .then(|| if spot.up(1) == "subagents" { spot.up(2) } else { stem(spot) })
+    fn id_in_path<'a>(&self, parts: &'a PathParts) -> Option<&'a str> {
+        parts
+            .under(TRANSCRIPTS)
+            .then(|| if parts.up(1) == "subagents" { parts.up(2) } else { stem(parts) })
     }
 
-    fn convert(&self, source: &Source, opened: &Opened, feed: &mut Feed) -> io::Result<()> {
-        convert(source, opened, Extent::Whole, feed)
+    fn sniff_database(&self, tables: &[String]) -> bool {
+        let has = |name| tables.iter().any(|table| table == name);
+        has("blobs") && has("meta") || has("cursorDiskKV") || has("ItemTable") || has("run_events")
     }
 
-    fn convert_heads(&self, source: &Source, opened: &Opened, feed: &mut Feed) -> io::Result<()> {
-        convert(source, opened, Extent::Heads, feed)
+    fn accompanied(&self, parts: &PathParts) -> Option<PathBuf> {
+        match parts.name {
+            name if name.contains("-wal") => Some(parts.folder.join(name.replace("-wal", ""))),
+            _ => (parts.level("chats") == Some(3)).then(|| parts.folder.join("store.db")),
+        }
     }
-}
 
-fn convert(source: &Source, opened: &Opened, extent: Extent, feed: &mut Feed) -> io::Result<()> {
-    if with_spot(&source.path, |spot| spot.stem(".txt").is_some()) {
-        text::convert(opened, feed)
-    } else {
-        database::convert(&source.path, opened, extent, feed)
+    fn convert(
+        &self,
+        source: &Source,
+        opened: &Opened,
+        extent: Extent,
+        feed: &mut Feed,
+    ) -> io::Result<()> {
+        match source.class {
+            Class::Database => database::convert(&source.path, opened, extent, feed),
+            _ => text::convert(opened, feed),
+        }
     }
 }

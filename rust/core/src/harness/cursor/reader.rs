@@ -2,12 +2,13 @@
 
 use jiff::civil::DateTime;
 
-use crate::edits::percent_decoded;
-use crate::event::{Body, Call, Identity, Kind, Origin, Outcome, What, first, tagged};
-use crate::harness::{Reader, leading_id, number_after, starts_with_any};
-use crate::json::{self, Value};
-use crate::time::{self, Micros};
-use crate::transcript::Out;
+use super::TOOLS;
+use crate::harness::{Reader, leading_id, number_after, starts_with_any, tagged};
+use crate::io::json::{self, Value};
+use crate::model::percent_decoded;
+use crate::model::time::{self, Micros};
+use crate::model::{Body, EventType, Identity, Kind, Origin, Outcome, first};
+use crate::read::Out;
 
 #[derive(Default)]
 pub struct CursorReader {
@@ -104,13 +105,14 @@ impl CursorReader {
         }
         let injected =
             ["<user_info>", "<rules>", "<system_reminder>", "<attached_files>", "<timestamp>"];
-        let what = if out.state.stamp.agent.is_empty() { What::Prompt } else { What::Brief };
+        let spoken_as =
+            if out.state.stamp.agent.is_empty() { EventType::Prompt } else { EventType::Brief };
         match tagged(&text, "user_query") {
-            Some(query) => out.say(what, &[Body::Text("text", query)]),
+            Some(query) => out.say(spoken_as, &[Body::Text("text", query)]),
             None if starts_with_any(text.trim_start(), &injected) => {
-                out.say(What::Context, &[Body::Json("text", value)]);
+                out.say(EventType::Context, &[Body::Json("text", value)]);
             }
-            None => out.say(what, &[Body::Json("text", value)]),
+            None => out.say(spoken_as, &[Body::Json("text", value)]),
         }
     }
 
@@ -138,7 +140,7 @@ impl CursorReader {
                     let input = Body::Json("input", block.any(&["input", "args"]));
                     let bodies = [input, Body::Json("input.text", block.get("as_written"))];
                     let count = 1 + usize::from(block.get("as_written").exists());
-                    out.call(Call::new(&self.last_call, &name.text()), &bodies[..count]);
+                    out.call(TOOLS.call(&self.last_call, &name.text()), &bodies[..count]);
                 }
                 b"tool_result" | b"tool-result" => {
                     let result = block.any(&["result", "content", "output"]);
@@ -154,12 +156,14 @@ impl CursorReader {
                     out.result(&call, outcome, &[Body::Json("output", result)]);
                 }
                 b"thinking" | b"reasoning" => {
-                    out.say(What::Thinking, &[Body::Json("thinking", text)])
+                    out.say(EventType::Thinking, &[Body::Json("thinking", text)])
                 }
                 _ if !text.is_string() => {}
                 _ if role.is("user") => self.user(text, out),
-                _ if role.is("assistant") => out.say(What::Message, &[Body::Json("text", text)]),
-                _ => out.say(What::Context, &[Body::Json("text", text)]),
+                _ if role.is("assistant") => {
+                    out.say(EventType::Message, &[Body::Json("text", text)])
+                }
+                _ => out.say(EventType::Context, &[Body::Json("text", text)]),
             }
         }
     }
@@ -172,13 +176,13 @@ impl CursorReader {
         if kind.int() == Some(1) {
             return self.user(text, out);
         }
-        out.say(What::Thinking, &[Body::Json("thinking", bubble.get("thinking").get("text"))]);
-        out.say(What::Message, &[Body::Json("text", text)]);
+        out.say(EventType::Thinking, &[Body::Json("thinking", bubble.get("thinking").get("text"))]);
+        out.say(EventType::Message, &[Body::Json("text", text)]);
         let [name, id, raw, params, result, status] =
             tool.pick(["name", "toolCallId", "rawArgs", "params", "result", "status"]);
         let Some(name) = name.string() else { return };
         let id = Self::call_id(id, 0, out);
-        let call = Call::new(&id, &name);
+        let call = TOOLS.call(&id, &name);
         let filled =
             [raw, params].into_iter().filter(|v| v.exists() && !matches!(v.raw(), b"" | b"{}"));
         let input: Vec<_> = filled.map(|value| Body::Encoded("input", value)).collect();

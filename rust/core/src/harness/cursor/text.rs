@@ -4,10 +4,10 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use serde_json::json;
 
-use crate::Limits;
-use crate::disk::{Input, Opened};
 use crate::harness::Feed;
-use crate::json;
+use crate::io::Limits;
+use crate::io::disk::{Input, Opened};
+use crate::io::json;
 
 /// `user:` or `assistant:` opens a turn, and a bracketed label a block.
 pub fn convert(opened: &Opened, feed: &mut Feed) -> io::Result<()> {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::member;
-use crate::disk::{self, children};
 use crate::harness::{Context, Table};
-use crate::json::{self, Value};
-use crate::time::{self, Micros};
-use crate::transcript::Out;
+use crate::io::disk::{self, children};
+use crate::io::json::{self, Value};
+use crate::model::time::{self, Micros};
+use crate::read::Out;
 
 /// A run's start is recorded to the second.
 const ROUNDING: Micros = 1_000_000;

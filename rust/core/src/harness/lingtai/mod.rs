@@ -5,35 +5,56 @@
 
 mod dispatch;
 mod reader;
+mod tools;
 
 use std::path::{Path, PathBuf};
+use tools::TOOLS;
 
-use super::{Context, Harness, Reader, Table};
-use crate::disk::{self, children, files_below};
-use crate::event::{Event, Identity, What};
-use crate::json::{self, Value};
-use crate::layout::{Class, Source, Spot, with_spot};
-use crate::roots::Home;
-use crate::transcript::{self, Each, Sink, State};
+use super::{Context, Description, Harness, Reader, Standing, Table};
+use crate::harness::Home;
+use crate::harness::source::{Class, PathParts, Source, with_parts};
+use crate::io::disk::{self, EntryKind, Folder, children, files_below};
+use crate::io::json::{self, Value};
+use crate::model::{Event, EventType, Identity};
+use crate::read::{self, Each, Sink, State};
 
 pub struct LingTai;
 
+const STORE: &str = ".lingtai";
+/// How many folders below a home a store may lie.
+const DEEPEST_STORE: usize = 4;
+
+static DESCRIPTION: Description = Description {
+    name: "lingtai",
+    title: "LingTai",
+    store: Some(STORE),
+    agents_are_threads: true,
+    agents_log_above: true,
+    hands_off: true,
+    tools: &TOOLS,
+    cuts_text: true,
+    ..Description::USUAL
+};
+
 /// How many levels above a file its run's folder is.
-fn run_level(spot: &Spot) -> Option<usize> {
+fn run_level(parts: &PathParts) -> Option<usize> {
     let is_run = |&level: &usize| {
-        let placed = spot.up(level + 1) == "daemons";
-        let named = spot.up(level).starts_with("em-");
-        placed && named || (placed || named) && spot.ancestor(level).join("daemon.json").exists()
+        let placed = parts.up(level + 1) == "daemons";
+        let named = parts.up(level).starts_with("em-");
+        placed && named || (placed || named) && parts.ancestor(level).join("daemon.json").exists()
     };
     (1..=2).find(is_run)
 }
 
 /// The agent's folder and, for a run's file, the run's.
 fn folders(path: &Path) -> (PathBuf, Option<PathBuf>) {
-    with_spot(path, |spot| match run_level(spot) {
-        Some(level) => (spot.ancestor(level + 2).to_owned(), Some(spot.ancestor(level).to_owned())),
+    with_parts(path, |parts| match run_level(parts) {
+        Some(level) => {
+            (parts.ancestor(level + 2).to_owned(), Some(parts.ancestor(level).to_owned()))
+        }
         None => (
-            spot.ancestor(if spot.up(1) == "logs" || spot.up(1) == "history" { 2 } else { 1 })
+            parts
+                .ancestor(if parts.up(1) == "logs" || parts.up(1) == "history" { 2 } else { 1 })
                 .to_owned(),
             None,
         ),
@@ -72,51 +93,68 @@ fn has_whole_calls(events: &Path, run: &str, agent: &Path, context: Context) -> 
                 table.extend(event.call.map(|_| (event.stamp.agent.clone(), Vec::new())));
             });
             for file in transcripts(agent) {
-                transcript::look_up(&file, context.shallow(), &mut note);
+                read::look_up(&file, context.shallow(), &mut note);
             }
             table
         })
     };
     let mut own = WholeCall(false);
     if context.memo.is_some() {
-        transcript::look_up(events, context.shallow(), &mut own);
+        read::look_up(events, context.shallow(), &mut own);
     }
     own.0 || logged_above().contains_key(run)
 }
 
 impl Harness for LingTai {
-    fn name(&self) -> &'static str {
-        "lingtai"
+    fn description(&self) -> &'static Description {
+        &DESCRIPTION
     }
 
-    /// There is no global store; `roots` looks for `.lingtai` folders below a home.
-    fn roots(&self, _: &Home) -> Vec<PathBuf> {
-        Vec::new()
+    /// There is no global store: each project has its own.
+    fn scattered_roots(&self, home: &Home) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        let mut pending = vec![(home.path.clone(), 1)];
+        while let Some((path, depth)) = pending.pop() {
+            let Ok(folder) = Folder::open(&path) else { continue };
+            let _ = folder.list(|name, kind| {
+                let hidden = name.as_encoded_bytes().starts_with(b".");
+                let bulky = ["node_modules", "Library", "AppData", "target", "venv"]
+                    .iter()
+                    .any(|big| name == *big);
+                if name == STORE && disk::follow(&path.join(name)).is_ok_and(|meta| meta.is_dir()) {
+                    found.push(path.join(name));
+                } else if kind == EntryKind::Folder && depth < DEEPEST_STORE && !hidden && !bulky {
+                    pending.push((path.join(name), depth + 1));
+                }
+            });
+        }
+        found.sort();
+        found
     }
 
-    fn classify(&self, spot: &Spot) -> Option<Class> {
+    fn classify(&self, parts: &PathParts) -> Option<Class> {
         let record = Class::Metadata("run record");
-        if run_level(spot).is_some() {
-            return Some(match spot.jsonl().or(spot.stem(".json")).or(spot.stem(".txt")) {
+        if run_level(parts).is_some() {
+            return Some(match parts.jsonl().or(parts.stem(".json")).or(parts.stem(".txt")) {
                 Some("events" | "chat_history") => Class::Transcript,
                 Some("daemon") => Class::Log,
                 Some("result" | "daemon_completion") => Class::Text,
-                _ if spot.name.starts_with(".prompt") => Class::Text,
+                _ if parts.name.starts_with(".prompt") => Class::Text,
                 // Launch settings can hold the environment of MCP servers.
                 Some("claude-mcp-config" | "supervisor_manifest") => {
                     Class::Skip("run launch settings")
                 }
-                _ if spot.stem(".log").is_some() || spot.up(1) == "followups" => Class::Text,
-                _ if spot.name.ends_with(".lock") => Class::Skip("lock file"),
+                _ if parts.stem(".log").is_some() || parts.up(1) == "followups" => Class::Text,
+                _ if parts.name.ends_with(".lock") => Class::Skip("lock file"),
                 _ => record,
             });
         }
-        let in_agent = || spot.up(3) == ".lingtai" || spot.ancestor(2).join("daemons").is_dir();
-        match (spot.up(1), spot.jsonl()) {
+        let in_agent = || parts.up(3) == STORE || parts.ancestor(2).join("daemons").is_dir();
+        match (parts.up(1), parts.jsonl()) {
             ("logs", Some("events")) if in_agent() => Some(Class::Transcript),
             ("logs", Some("token_ledger")) if in_agent() => Some(record),
             ("history", Some(_)) if in_agent() => Some(Class::Log),
-            _ => (spot.stem(".json") == Some(".agent")).then_some(record),
+            _ => (parts.stem(".json") == Some(".agent")).then_some(record),
         }
     }
 
@@ -144,7 +182,7 @@ impl Harness for LingTai {
         identity.aliases.extend(about("run_id"));
         let previews_only =
             identity.agent_type.as_ref().is_some_and(|backend| backend != "lingtai");
-        let is_events = with_spot(&source.path, |spot| spot.jsonl() == Some("events"));
+        let is_events = with_parts(&source.path, |parts| parts.jsonl() == Some("events"));
         let native_run = identity.agent_id.as_ref().filter(|_| is_events && !previews_only);
         let detailed =
             native_run.is_some_and(|run| has_whole_calls(&source.path, run, &agent, context));
@@ -173,15 +211,19 @@ impl Harness for LingTai {
         files
     }
 
-    fn is_landmark(&self, source: &Source) -> bool {
+    fn is_handoff(&self, source: &Source) -> bool {
         source.path.ends_with("daemon.json")
     }
 
-    fn cuts_text(&self) -> bool {
-        true
+    fn standing(&self, parts: &PathParts) -> Standing {
+        if parts.name.starts_with("chat_history.") {
+            Standing::Secondary
+        } else {
+            Standing::Primary
+        }
     }
 
-    fn text_is(&self, spot: &Spot) -> What {
-        if spot.name.starts_with("result") { What::Message } else { What::Context }
+    fn text_is(&self, parts: &PathParts) -> EventType {
+        if parts.name.starts_with("result") { EventType::Message } else { EventType::Context }
     }
 }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::dispatch::Dispatches;
-use crate::disk;
-use crate::event::{Body, Call, Kind, Origin, Outcome, Usage, What, first};
+use super::tools::{TOOLS, call};
 use crate::harness::Reader;
-use crate::json::{self, Value};
-use crate::time;
-use crate::transcript::Out;
+use crate::io::disk;
+use crate::io::json::{self, Value};
+use crate::model::time;
+use crate::model::{Body, EventType, Kind, Origin, Outcome, Usage, first};
+use crate::read::Out;
 
 pub struct LingTaiReader<'a> {
     /// Whole calls are recorded, so the previews beside them are only repeats.
@@ -20,21 +21,6 @@ pub struct LingTaiReader<'a> {
     /// The run's `daemon.json`, which has its tokens.
     pub state: Option<PathBuf>,
     pub dispatches: Dispatches<'a>,
-}
-
-fn kind_of(tool: &str, arguments: Value) -> Option<Kind> {
-    Some(match (tool, &*arguments.get("action").word()) {
-        ("daemon", b"emanate") => Kind::Spawn,
-        ("file", b"read") => Kind::Read,
-        ("file", b"write") => Kind::Write,
-        ("file", b"edit") => Kind::Edit,
-        ("file", b"glob" | b"grep") => Kind::Search,
-        _ => return None,
-    })
-}
-
-fn call<'a>(id: &'a str, tool: &'a str, arguments: Value) -> Call<'a> {
-    kind_of(tool, arguments).map_or(Call::new(id, tool), |kind| Call::of_kind(id, tool, kind))
 }
 
 fn outcome(status: Value, result: Value) -> Outcome {
@@ -50,7 +36,7 @@ impl LingTaiReader<'_> {
         let [name, arguments] = record.pick(["name", "args_preview"]);
         let body = [Body::Script("input", arguments)];
         if self.detailed {
-            return out.say(What::Context, &body);
+            return out.say(EventType::Context, &body);
         }
         if self.previews_only {
             out.state.stamp.origin = Origin::Mirror;
@@ -61,7 +47,10 @@ impl LingTaiReader<'_> {
         }
         let id = format!("{}:{}", out.state.stamp.agent, out.state.at.line.unwrap_or_default());
         let kind = json::with_parsed(text.as_bytes(), |arguments| call(&id, &name, arguments).kind);
-        out.call(kind.map_or(Call::new(&id, &name), |kind| Call::of_kind(&id, &name, kind)), &body);
+        out.call(
+            kind.map_or(TOOLS.call(&id, &name), |kind| TOOLS.call(&id, &name).of_kind(kind)),
+            &body,
+        );
         if self.open.len() < 1000 {
             self.open.push((name.into_owned(), id));
         }
@@ -74,7 +63,7 @@ impl LingTaiReader<'_> {
         let (name, id) = self.open.remove(i);
         // The native shell says "ok" whatever the exit code was.
         let status = record.get("status");
-        let native_shell = !self.previews_only && Call::new(&id, &name).kind == Kind::Shell;
+        let native_shell = !self.previews_only && TOOLS.call(&id, &name).kind == Kind::Shell;
         if !native_shell || !status.is("ok") {
             out.result(&id, outcome(status, record.get("result")), &[]);
         }
@@ -135,15 +124,19 @@ impl Reader for LingTaiReader<'_> {
                 let stamped =
                     text.strip_prefix("[Current time:").and_then(|rest| rest.split_once("]\n"));
                 let words = stamped.map_or(&*text, |(_, words)| words).trim();
-                let what = if words.starts_with("[system") { What::Context } else { What::Prompt };
-                out.say(what, &[Body::Text("text", words)]);
+                let spoken_as = if words.starts_with("[system") {
+                    EventType::Context
+                } else {
+                    EventType::Prompt
+                };
+                out.say(spoken_as, &[Body::Text("text", words)]);
             }
             "cli_output" if record.get("stream").is("stderr") => {
-                out.say(What::Context, &[Body::Json("text", text)]);
+                out.say(EventType::Context, &[Body::Json("text", text)]);
             }
-            "diary" | "cli_output" => out.say(What::Message, &[Body::Json("text", text)]),
-            "thinking" => out.say(What::Thinking, &[Body::Json("thinking", text)]),
-            "error" => out.say(What::Context, &[Body::Json("text", record.get("message"))]),
+            "diary" | "cli_output" => out.say(EventType::Message, &[Body::Json("text", text)]),
+            "thinking" => out.say(EventType::Thinking, &[Body::Json("thinking", text)]),
+            "error" => out.say(EventType::Context, &[Body::Json("text", record.get("message"))]),
             // A run's tokens are counted from its state.
             "llm_response" if name == "llm_response" && out.wants_usage() => {
                 Self::usage(
@@ -152,13 +145,15 @@ impl Reader for LingTaiReader<'_> {
                     out,
                 );
             }
-            "" if role.is("assistant") => out.say(What::Message, &[Body::Json("text", text)]),
+            "" if role.is("assistant") => out.say(EventType::Message, &[Body::Json("text", text)]),
             "" if matches!(&*record.get("kind").word(), b"task" | b"followup") => {
-                out.say(What::Brief, &[Body::Json("text", text)]);
+                out.say(EventType::Brief, &[Body::Json("text", text)]);
             }
             // Tool results here are Python reprs inside JSON inside a string.
-            "" if text.exists() => out.say(What::Context, &[Body::Script("text", text)]),
-            "" if run.exists() => out.say(What::Brief, &[Body::Json("task", record.get("task"))]),
+            "" if text.exists() => out.say(EventType::Context, &[Body::Script("text", text)]),
+            "" if run.exists() => {
+                out.say(EventType::Brief, &[Body::Json("task", record.get("task"))])
+            }
             _ => {}
         }
     }

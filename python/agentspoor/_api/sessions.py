@@ -1,0 +1,28 @@
+"""`sessions`."""
+
+from collections.abc import Iterator
+from typing import Unpack
+
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.scanner import Scanner
+from agentspoor._joins.listing import LISTING, list_sessions, session_order
+from agentspoor._joins.lookup import Finder
+from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
+from agentspoor._model.records import Session
+from agentspoor._model.results import Results
+
+
+def sessions(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Session]:
+    """The sessions under `paths`, oldest first. Only the heads and tails of files are read."""
+    if is_for_fleet(options):
+        from agentspoor._fleet.search import search
+
+        return search("sessions", paths, options, lambda found: sorted(found, key=session_order))
+    plan = Plan(paths, options)
+    plan.refuse_event_filters()
+    scanner = Scanner(plan, LISTING)
+
+    def listed() -> Iterator[Session]:
+        yield from sorted(list_sessions(scanner, Finder(plan)), key=session_order)
+
+    return Results(listed(), scanner.account, scanner.close)

@@ -1,0 +1,52 @@
+"""`who`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
+
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.questions import search_job, secret_of, text_question
+from agentspoor._joins.findings import in_order, scan_findings
+from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
+from agentspoor._model.records import Finding
+from agentspoor._model.results import Results
+
+if TYPE_CHECKING:
+    from agentspoor._engine.requests import Patterns, Question
+
+
+def attributed(
+    question: Question,
+    secret: Patterns | None,
+    paths: Paths,
+    options: FleetOptions,
+    *,
+    did_first: bool,
+) -> Results[Finding]:
+    ordered = partial(in_order, did_first=did_first)
+    if is_for_fleet(options):
+        from agentspoor._fleet.search import search as on_fleet
+
+        job = search_job(question, "findings")
+        return on_fleet("findings", paths, options, ordered, job=job, secret=secret)
+    findings, search = scan_findings(Plan(paths, options, secret), question)
+    return Results(ordered(findings), search.account, search.close)
+
+
+def who(
+    text: str | Iterable[str],
+    paths: Paths = None,
+    *,
+    regex: bool = False,
+    ignore_case: bool = False,
+    secret: bool = False,
+    **options: Unpack[FleetOptions],
+) -> Results[Finding]:
+    """Which agent did `text`, through which spawning calls, on whose prompt, and did it work?
+
+    Findings with the role "did" come first, then the rest, each in time order.
+    """
+    question = text_question(text, regex=regex, ignore_case=ignore_case)
+    return attributed(question, secret_of(question, secret), paths, options, did_first=True)

@@ -1,0 +1,18 @@
+"""The way to the Rust core: typed requests go in, and typed rows come out.
+
+`requests` and `rows` hold only types. They are imported for type checking alone, because making
+them would add to every command's start-up.
+"""
+
+from agentspoor import _core
+
+__version__ = _core.__version__
+HARNESSES = {description["name"]: description for description in _core.HARNESSES}
+UNRECOGNISED = _core.UNRECOGNISED
+Masker = _core.Masker
+Refused = _core.Refused
+Relatives = _core.Relatives
+about = _core.about
+companions = _core.companions
+mask = _core.mask
+read_small = _core.read_small

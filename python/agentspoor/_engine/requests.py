@@ -1,0 +1,110 @@
+"""What the core is asked. These are the types of the same names in rust/core/src/wire.rs."""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class Patterns(TypedDict):
+    texts: list[str]
+    regex: bool
+    ignore_case: bool
+
+
+class TextQuestion(Patterns):
+    # "raw" matches the bytes, as grep does.
+    kind: Literal["text", "raw"]
+
+
+class BlameQuestion(TypedDict):
+    kind: Literal["blame"]
+    file: str
+    reads: bool
+
+
+class ValuesQuestion(TypedDict):
+    """Where the credentials that an earlier pass found occur."""
+
+    kind: Literal["values"]
+    values: list[str]
+
+
+Question = TextQuestion | BlameQuestion | ValuesQuestion
+Output = Literal["files", "counts", "hits", "findings"]
+
+
+class SearchJob(TypedDict):
+    name: Literal["search"]
+    question: Question
+    output: Output
+    max_count: NotRequired[int | None]
+    context: NotRequired[int]
+    naive: NotRequired[bool]
+
+
+class EventsJob(TypedDict):
+    name: Literal["events"]
+    bookkeeping: NotRequired[bool]
+    full_output: NotRequired[bool]
+    headlines: NotRequired[bool]
+
+
+class HeadsJob(TypedDict):
+    name: Literal["heads"]
+    everything: NotRequired[bool]
+    by_place: NotRequired[bool]
+
+
+class StatsJob(TypedDict):
+    name: Literal["stats"]
+    answers: bool
+
+
+class IndexJob(TypedDict):
+    name: Literal["index"]
+    dry_run: bool
+
+
+class PlainJob(TypedDict):
+    name: Literal["outline", "values"]
+
+
+Job = SearchJob | EventsJob | HeadsJob | StatsJob | IndexJob | PlainJob
+
+
+class Filter(TypedDict, total=False):
+    """A filter that is not set is absent. Times are microseconds since 1970."""
+
+    harness: list[str]
+    include: list[str]
+    session_id: str
+    # Open no file whose place names another session.
+    by_name: bool
+    cwd: str
+    since: int
+    until: int
+    tool: list[str]
+    role: list[str]
+    subagents_only: bool
+
+
+class Masking(TypedDict):
+    reveal: bool
+    # Masked even when `reveal` is set.
+    secret: Patterns | None
+
+
+class Shard(TypedDict):
+    index: int
+    count: int
+
+
+class Settings(TypedDict):
+    filter: Filter
+    masking: Masking
+    threads: int | None
+    listing: bool
+    shard: Shard | None
+
+
+class Request(TypedDict):
+    job: Job
+    settings: Settings

@@ -1,0 +1,270 @@
+"""What the core answers. rust/core/src/wire.rs describes each member.
+
+Times are microseconds since 1970.
+"""
+
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
+
+from agentspoor._model.records import Effect, EventType, Kind, Outcome, Role
+
+FileKind = Literal[
+    "transcript", "database", "converted", "spill", "session_metadata", "job", "other"
+]
+Standing = Literal["primary", "shelved", "secondary", "supplement"]
+Origin = Literal["own", "doubtful", "mirror", "foreign", "echo", "forked", "inherited"]
+
+
+class Chunk(Protocol):
+    """Output about one file. `json` is the body that the job gives."""
+
+    @property
+    def path(self) -> str: ...
+    @property
+    def transcript(self) -> str | None:
+        """For a spill file or another side file, the transcript that it goes with."""
+
+    @property
+    def parents(self) -> list[str]:
+        """The files likeliest to hold the call that spawned the transcript's agent."""
+
+    @property
+    def json(self) -> bytes: ...
+
+
+class About(TypedDict):
+    harness: str | None
+    kind: FileKind
+    standing: Standing
+
+
+class Identity(TypedDict):
+    session_id: str | None
+    agent_id: str | None
+    agent_type: str | None
+    parent_id: str | None
+    aliases: list[str]
+    app_id: str | None
+    cwd: str | None
+    started: int | None
+    updated: int | None
+    version: str | None
+    title: str | None
+    first_prompt: str | None
+    model: str | None
+    permission_mode: str | None
+    branch: str | None
+
+
+class PromptRow(TypedDict):
+    text: str
+    time: int | None
+    line: int | None
+
+
+class Row(TypedDict):
+    role: Role
+    type: EventType
+    session_id: str | None
+    agent_id: str | None
+    agent_type: str | None
+    cwd: str | None
+    time: int | None
+    time_estimated: bool
+    line: int | None
+    field: str | None
+    call_id: str | None
+    tool: str | None
+    canonical_tool: str | None
+    kind: Kind | None
+    outcome: Outcome | None
+    result_line: int | None
+    origin: Origin
+    record_id: str | None
+    part: int
+
+
+class EventRow(Row):
+    text: str
+    input: Any
+    diff: str | None
+    headline: NotRequired[str]
+
+
+class Blamed(TypedDict):
+    effect: Effect
+    inferred: bool
+    diff: str | None
+
+
+class HitRow(Row):
+    snippet: str
+    span: list[int] | None
+    target: str | None
+    prompt: PromptRow | None
+    blamed: Blamed | None
+    value: int | None
+    before: NotRequired[list[EventRow]]
+    after: NotRequired[list[EventRow]]
+
+
+class EventRows(About):
+    identity: Identity
+    rows: list[EventRow]
+
+
+class HitRows(About):
+    identity: Identity
+    rows: list[HitRow]
+
+
+class Heads(About):
+    identities: list[Identity]
+
+
+class Unopened(TypedDict):
+    subagent_of: str
+
+
+class Spawn(TypedDict):
+    call_id: str
+    session_id: str | None
+    agent_id: str | None
+    tool: str
+    time: int | None
+    line: int | None
+    origin: Origin
+    outcome: Outcome
+    spawns: bool
+    is_batch: bool
+    description: str | None
+    agent_type: str | None
+    alias: str | None
+    brief: int | None
+    prompt: PromptRow | None
+
+
+class LinkRow(TypedDict):
+    call_id: str
+    name: str
+    rule: str
+
+
+class PromisedSpill(TypedDict):
+    name: str
+    line: int | None
+
+
+class OutlineBody(About):
+    identities: list[Identity]
+    spawns: list[Spawn]
+    links: list[LinkRow]
+    briefs: dict[str, int | None]
+    described_as: str | None
+    spills: list[PromisedSpill]
+    size: int
+    modified: int
+    records: int
+    unknown: dict[str, int]
+    damaged: int
+
+
+class Tally(TypedDict):
+    session_id: str | None
+    agent_id: str | None
+    prompts: int
+    events: dict[EventType, int]
+    tools: dict[str, int]
+    failed: int
+    denied: int
+    # By the names of the fields of `Tokens`.
+    tokens: dict[str, int | None]
+    models: list[str]
+    started: int | None
+    ended: int | None
+    final_answer: str | None
+
+
+class Tallies(About):
+    tallies: list[Tally]
+
+
+class IndexSummary(TypedDict):
+    error: str | None
+    read: int
+    files: int
+    bytes: int
+    indexed_files: int
+    damaged_segments: int
+
+
+class ProblemRow(TypedDict):
+    path: str
+    offset: int | None
+    reason: str
+    searched: bool
+
+
+class ListedRow(TypedDict):
+    path: str
+    status: Literal["read", "filtered", "skipped", "failed"]
+    reason: str | None
+
+
+class Handoff(TypedDict):
+    """A file in which a harness says that it had another one do some work."""
+
+    harness: str
+    path: str
+
+
+class ScanAccount(TypedDict):
+    files: int
+    bytes: int
+    indexed: int
+    filtered: int
+    failed: int
+    skipped: dict[str, int]
+    errors: list[ProblemRow]
+    errors_omitted: int
+    listing: list[ListedRow]
+    handoffs: list[Handoff]
+    notes: list[str]
+    complete: bool
+
+
+class HomeRoots(TypedDict):
+    found: list[str]
+    absent: list[str]
+    # Each root that cannot be read, with the reason.
+    refused: dict[str, str]
+
+
+class SkipNote(TypedDict):
+    reason: str
+    note: str
+
+
+class Description(TypedDict):
+    """The fixed facts about a harness. rust/core/src/harness/description.rs describes each."""
+
+    name: str
+    title: str
+    variables: list[str]
+    store: str | None
+    nests_stores: bool
+    minor_roots: list[str]
+    writes_as: str | None
+    precedence: int | None
+    retention_days: int | None
+    skip_notes: list[SkipNote]
+    agents_are_threads: bool
+    locates_one_thread: bool
+    agent_ids: Literal["within_session", "everywhere", "unstable"]
+    stable_call_ids: bool
+    stable_record_ids: bool
+    twins: Literal["none", "all", "same_name", "same_name_and_start"]
+    links_prove_agents: bool
+    agents_have_files: bool
+    agents_move: bool
+    agents_log_above: bool
+    hands_off: bool

@@ -1,0 +1,36 @@
+//! Claude Code's tools, which Cowork and the Agent SDK share.
+
+use serde_json::Value as Owned;
+
+use crate::model::{Call, Input, Keys, Tool, Tools};
+
+pub static TOOLS: Tools = Tools {
+    names,
+    keys: Keys { path: &["notebook_path"], new_text: &["new_source"], ..Keys::NONE },
+    refine,
+    outside_sandbox,
+    ..Tools::SHARED
+};
+
+fn names(name: &str) -> Option<Tool> {
+    Some(match name {
+        "NotebookRead" => Tool::Read,
+        "NotebookEdit" => Tool::Edit,
+        "Workflow" => Tool::Workflow,
+        // Cowork serves its own tools over MCP.
+        _ => return TOOLS.named(name.strip_prefix("mcp__workspace__")?),
+    })
+}
+
+/// A teammate knows itself as `name@team`.
+fn refine(_: Call, arguments: &Owned, input: &mut Input) {
+    if let [brief] = &mut input.briefs[..] {
+        let teammate = arguments["name"].as_str().zip(arguments["team_name"].as_str());
+        brief.alias = teammate.map(|(name, team)| format!("{name}@{team}"));
+    }
+}
+
+/// Cowork's virtual machine sees the user's folders under `/sessions/<name>/mnt/`.
+fn outside_sandbox(path: &str) -> Option<&str> {
+    Some(path.strip_prefix("/sessions/")?.split_once("/mnt/")?.1)
+}

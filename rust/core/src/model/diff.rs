@@ -1,0 +1,74 @@
+//! Edits as text, with lines marked as in a unified diff.
+
+use std::borrow::Cow;
+
+use super::{Edit, FileStep, Input};
+
+/// The start of a text that is too long to show as a diff.
+fn showable(text: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 1 << 20;
+    match text.floor_char_boundary(LONGEST) {
+        end if end == text.len() => text.into(),
+        end => format!("{}\n[and {} more bytes]", &text[..end], text.len() - end).into(),
+    }
+}
+
+fn marked(mark: char, lines: &[&str]) -> String {
+    lines.iter().map(|line| format!("{mark}{line}\n")).collect()
+}
+
+pub fn added(text: &str) -> String {
+    marked('+', &showable(text).lines().collect::<Vec<_>>())
+}
+
+/// A replacement as a diff, with the lines that it leaves alone at either end as context.
+fn replaced(old: &str, new: &str) -> String {
+    let (old, new) = (showable(old), showable(new));
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tail =
+        old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
+    [
+        (' ', &old[..head]),
+        ('-', &old[head..old_end]),
+        ('+', &new[head..new_end]),
+        (' ', &old[old_end..]),
+    ]
+    .map(|(mark, lines)| marked(mark, lines))
+    .concat()
+}
+
+/// None if the step shows no text.
+pub fn of_file(file: &FileStep) -> Option<String> {
+    let each = file.edits.iter().map(|edit| match edit {
+        Edit::Replace { old, new } => replaced(old, new),
+        Edit::Hunks(hunks) => hunks.clone(),
+    });
+    Some(each.collect::<Vec<_>>().join("@@\n")).filter(|diff| !diff.is_empty())
+}
+
+/// The whole diff of an edit, a write or a patch. In a patch, each file's name opens its part.
+pub fn of_input(input: &Input) -> Option<String> {
+    let titled = |file: &FileStep| {
+        let diff = of_file(file)?;
+        Some(if file.in_patch { format!("@@ {}\n{diff}", file.path) } else { diff })
+    };
+    Some(input.files().filter_map(titled).collect::<String>()).filter(|diff| !diff.is_empty())
+}
+
+/// A diff's first changed lines. Mask it first: a cut credential may no longer look like one.
+pub fn shorten(diff: &str) -> String {
+    const LINES: usize = 12;
+    let start =
+        diff.lines().position(|line| line.starts_with(['+', '-'])).unwrap_or(0).saturating_sub(1);
+    let cut = |line: &str| match line.char_indices().nth(200) {
+        Some((end, _)) => format!("{}…\n", &line[..end]),
+        None => format!("{line}\n"),
+    };
+    let mut short: String = diff.lines().skip(start).take(LINES).map(cut).collect();
+    if let more @ 1.. = diff.lines().count().saturating_sub(start + LINES) {
+        short.push_str(&format!("@@ {more} more lines\n"));
+    }
+    short
+}

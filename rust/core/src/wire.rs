@@ -1,0 +1,330 @@
+//! All that Python sees: the requests that it sends, and the JSON bodies of the chunks that it
+//! gets. `python/agentspoor/_engine/requests.py` and `rows.py` have the same types, and a test
+//! holds them equal.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value as Owned;
+
+pub use crate::harness::Description;
+use crate::harness::{Class, Standing};
+use crate::model::time::Micros;
+use crate::model::{Effect, EventType, Identity, Kind, Origin, Outcome, Prompt, Role, Usage};
+pub use crate::scan::{Account, Chunk, Settings};
+pub use crate::search::mask::Masking;
+pub use crate::search::query::Question;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    pub job: Job,
+    pub settings: Settings,
+    /// Index folders to use or, for `Job::Index`, the one to build.
+    #[serde(skip)]
+    pub indexes: Vec<PathBuf>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "name", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Job {
+    /// Gives a count for each file, or `Rows` of `Hit`.
+    Search(SearchJob),
+    /// Gives `Rows` of `Event`.
+    Events(EventsJob),
+    Heads(HeadsJob),
+    Outline,
+    /// Gives `Tallies`.
+    Stats {
+        answers: bool,
+    },
+    /// Gives one chunk: each distinct credential, with the names of the rules that found it.
+    Values,
+    /// Gives one `IndexSummary`.
+    Index {
+        dry_run: bool,
+    },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SearchJob {
+    pub question: Question,
+    pub output: Output,
+    /// For each file.
+    #[serde(default)]
+    pub max_count: Option<u64>,
+    /// Events to add on each side of a hit.
+    #[serde(default)]
+    pub context: usize,
+    /// Decode every record. This is the slow twin that tests hold the fast search equal to.
+    #[serde(default)]
+    pub naive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Output {
+    /// Like `Counts`, but counting stops at 1.
+    Files,
+    Counts,
+    Hits,
+    /// Hits with the prompts that attribution needs.
+    Findings,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EventsJob {
+    /// Give a record that makes no event an empty context event, so that every line is shown.
+    pub bookkeeping: bool,
+    /// Give a result that was spilled to a file that file's text.
+    pub full_output: bool,
+    pub headlines: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HeadsJob {
+    /// Also of files that are no transcripts.
+    pub everything: bool,
+    /// Leave a subagent's file unopened if its place names its session.
+    pub by_place: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    Transcript,
+    Database,
+    /// A transcript that is not JSON.
+    Converted,
+    Spill,
+    SessionMetadata,
+    Job,
+    Other,
+}
+
+impl From<Class> for FileKind {
+    fn from(class: Class) -> Self {
+        match class {
+            Class::Transcript => Self::Transcript,
+            Class::Database => Self::Database,
+            Class::Converted => Self::Converted,
+            Class::Spill => Self::Spill,
+            Class::SessionMetadata(_) => Self::SessionMetadata,
+            Class::Job => Self::Job,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// What a file is. Every body about one file starts with these members.
+#[derive(Serialize)]
+pub struct About {
+    pub harness: Option<&'static str>,
+    pub kind: FileKind,
+    pub standing: Standing,
+}
+
+#[derive(Serialize)]
+pub struct Rows<'a> {
+    pub identity: Identity,
+    pub rows: &'a [Row],
+}
+
+/// An event, or a hit in one. Most members are the fields of the public records.
+#[derive(Clone, Serialize)]
+pub struct Row {
+    pub role: Role,
+    pub r#type: EventType,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
+    pub cwd: Option<String>,
+    pub time: Option<Micros>,
+    pub time_estimated: bool,
+    pub line: Option<u64>,
+    pub field: Option<String>,
+    pub call_id: Option<String>,
+    pub tool: Option<String>,
+    pub canonical_tool: Option<String>,
+    pub kind: Option<Kind>,
+    pub outcome: Option<Outcome>,
+    /// The line of the record that gave the outcome.
+    pub result_line: Option<u64>,
+    pub origin: Origin,
+    /// The same for a record and its copies.
+    pub record_id: Option<String>,
+    /// Counts the events of one record.
+    pub part: u32,
+    #[serde(flatten)]
+    pub content: Content,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Content {
+    Event(Event),
+    Hit(Hit),
+}
+
+#[derive(Clone, Serialize)]
+pub struct Event {
+    pub text: String,
+    pub input: Option<Owned>,
+    pub diff: Option<String>,
+    /// A call in one line, if the job asks for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headline: Option<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Hit {
+    pub snippet: String,
+    pub span: Option<(usize, usize)>,
+    pub target: Option<String>,
+    /// Only for the main agent, and only in `Output::Findings`.
+    pub prompt: Option<Rc<Prompt>>,
+    /// Set in the answers to `Question::Blame`.
+    pub blamed: Option<Blamed>,
+    /// Which of the credentials of a `Question::Values` this is.
+    pub value: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<Row>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Blamed {
+    #[serde(serialize_with = "effect_name")]
+    pub effect: Effect,
+    pub inferred: bool,
+    pub diff: Option<String>,
+}
+
+fn effect_name<S: Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(match effect {
+        Effect::Write => "write",
+        Effect::Delete => "delete",
+        Effect::Move => "move",
+        Effect::Read => "read",
+    })
+}
+
+#[derive(Serialize)]
+pub struct Heads {
+    /// One for each session and agent of a database; otherwise one.
+    pub identities: Vec<Identity>,
+}
+
+/// In place of `Heads`, for a file that `HeadsJob::by_place` left unopened.
+#[derive(Serialize)]
+pub struct Unopened<'a> {
+    pub subagent_of: &'a str,
+}
+
+/// What the joins need from a transcript: its spawning calls, and the evidence that ties each to
+/// an agent. `doctor` reads its health from the same pass.
+#[derive(Default, Serialize)]
+pub struct Outline {
+    pub identities: Vec<Identity>,
+    pub spawns: Vec<Spawn>,
+    pub links: Vec<Link>,
+    /// Each agent with records here, and a hash of the first words that it was given, if any.
+    pub briefs: BTreeMap<String, Option<u64>>,
+    /// The agent's description, if its brief repeats it.
+    pub described_as: Option<String>,
+    pub spills: Vec<PromisedSpill>,
+    pub size: u64,
+    pub modified: Micros,
+    pub records: u64,
+    /// How often each record type that the reader does not know occurs.
+    pub unknown: BTreeMap<String, u64>,
+    pub damaged: usize,
+}
+
+/// A call that starts an agent, or writes to one.
+#[derive(Serialize)]
+pub struct Spawn {
+    pub call_id: String,
+    pub session_id: Option<String>,
+    /// The agent that made the call.
+    pub agent_id: Option<String>,
+    pub tool: String,
+    pub time: Option<Micros>,
+    pub line: Option<u64>,
+    pub origin: Origin,
+    pub outcome: Outcome,
+    /// False for a message that resumes an agent.
+    pub spawns: bool,
+    /// The tool can start several agents at once.
+    pub is_batch: bool,
+    pub description: Option<String>,
+    pub agent_type: Option<String>,
+    /// A name by which the new agent will know itself.
+    pub alias: Option<String>,
+    /// Comparable with `Outline::briefs`.
+    pub brief: Option<u64>,
+    pub prompt: Option<Rc<Prompt>>,
+}
+
+/// Evidence, of the kind that `rule` names, that a call started or resumed the agent so named.
+#[derive(Serialize)]
+pub struct Link {
+    pub call_id: String,
+    pub name: String,
+    pub rule: &'static str,
+}
+
+/// A spill file that the result on `line` refers to.
+#[derive(Serialize)]
+pub struct PromisedSpill {
+    pub name: String,
+    pub line: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct Tallies {
+    pub tallies: Vec<Tally>,
+}
+
+/// The figures of one agent in one file.
+#[derive(Default, Serialize)]
+pub struct Tally {
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    /// Prompts that an agent acts on. `events` counts a person's own commands as prompts too.
+    pub prompts: u64,
+    #[serde(serialize_with = "as_object")]
+    pub events: Vec<(EventType, u64)>,
+    #[serde(serialize_with = "as_object")]
+    pub tools: Vec<(String, u64)>,
+    pub failed: u64,
+    pub denied: u64,
+    pub tokens: Usage,
+    pub models: Vec<String>,
+    pub started: Option<Micros>,
+    pub ended: Option<Micros>,
+    pub final_answer: Option<String>,
+}
+
+/// A list is faster to count in than a map, when it is this short.
+fn as_object<K: Serialize, S: Serializer>(pairs: &[(K, u64)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(pairs.iter().map(|(key, count)| (key, count)))
+}
+
+#[derive(Serialize)]
+pub struct IndexSummary {
+    /// Why the index could not be written.
+    pub error: Option<String>,
+    /// Files that this run read.
+    pub read: usize,
+    pub files: usize,
+    pub bytes: u64,
+    pub indexed_files: usize,
+    pub damaged_segments: usize,
+}

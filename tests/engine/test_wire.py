@@ -1,0 +1,50 @@
+"""The core's answers have exactly the members and types that `_engine.rows` declares."""
+
+import json
+
+import msgspec
+import pytest
+
+from agentspoor import _core
+from agentspoor._engine import rows
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.questions import search_job, text_question
+from agentspoor._engine.scanner import Scanner
+
+BLAME = {"kind": "blame", "file": "settings.json", "reads": True}
+
+
+def conforms(value, declared):
+    """Converting checks the types, and drops any member that is not declared."""
+    return msgspec.convert(value, declared) == value
+
+
+@pytest.mark.parametrize(
+    ("job", "declared"),
+    [
+        (search_job(text_question("curl"), "findings"), rows.HitRows),
+        (search_job(text_question("curl"), "hits", context=1), rows.HitRows),
+        (search_job(BLAME, "findings"), rows.HitRows),
+        ({"name": "events", "bookkeeping": True, "headlines": True}, rows.EventRows),
+        ({"name": "heads", "everything": True}, rows.Heads),
+        ({"name": "outline"}, rows.OutlineBody),
+        ({"name": "stats", "answers": True}, rows.Tallies),
+        ({"name": "index", "dry_run": True}, rows.IndexSummary),
+    ],
+)
+def test_bodies(job, declared):
+    scanner = Scanner(Plan(None, {"demo": True, "listing": True}), job)
+    bodies = [json.loads(chunk.json) for chunk in scanner]
+    assert bodies
+    assert all(conforms(body, declared) for body in bodies)
+    assert conforms(scanner.plain_account(), rows.ScanAccount)
+
+
+def test_answers_that_need_no_scan(tmp_path):
+    assert conforms([*_core.HARNESSES, _core.UNRECOGNISED], list[rows.Description])
+    assert conforms(_core.about(tmp_path / "a.jsonl"), rows.About)
+    assert conforms(_core.home_roots(tmp_path, {}), rows.HomeRoots)
+
+
+def test_an_undeclared_member_is_noticed():
+    assert not conforms({"subagent_of": "s", "more": 1}, rows.Unopened)
