@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         Prompt,
         Secret,
         Session,
+        Trigger,
     )
     from agentspoor._model.results import FileList, Results
     from agentspoor._model.stats import Stats, Tokens
@@ -61,7 +62,7 @@ _HOMES = {
     "_model.account": "Account Problem",
     "_model.errors": "AgentspoorError AmbiguousIdError NotFoundError UsageError",
     "_model.health": "Health",
-    "_model.records": "Agent Change Event Finding Hit Link Location Prompt Secret Session",
+    "_model.records": "Agent Change Event Finding Hit Link Location Prompt Secret Session Trigger",
     "_model.results": "FileList Results",
     "_model.stats": "Stats Tokens",
     "_web.conversation": "replay",
@@ -98,6 +99,7 @@ __all__ = [
     "Session",
     "Stats",
     "Tokens",
+    "Trigger",
     "UsageError",
     "Verification",
     "archive",

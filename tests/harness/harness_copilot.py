@@ -5,7 +5,7 @@ from harness_files import AWKWARD, stamp, uuid, write_lines, write_text
 SESSION = uuid(0xB0)
 
 
-def line(kind, agent=None, **data):
+def line(kind, agent=None, /, **data):
     return {"type": kind, "data": data} | ({"agentId": agent} if agent else {})
 
 

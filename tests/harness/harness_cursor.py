@@ -64,7 +64,10 @@ def answered(call, name, arguments, result="Exit code: 0"):
 
 def chat(home, name, *blocks, root=".cursor", in_log=False, **meta):
     injected = "user", {"type": "text", "text": "<user_info>\nWorkspace Path: /work/shop\n"}
-    messages = ({"role": role, "content": [block]} for role, block in (injected, *blocks))
+    messages = (
+        own if isinstance(own, dict) else {"role": own[0], "content": [own[1]]}
+        for own in (injected, *blocks)
+    )
     listed = [json.dumps(own).encode() for own in messages]
     top = b"".join(b"\n\x20" + hashlib.sha256(blob).digest() for blob in listed)
     blobs = dict.fromkeys([top, *listed])

@@ -64,7 +64,7 @@ def test_a_childs_report_in_a_file_that_starts_late_is_no_parent(tmp_path):
 def test_results_pair_in_order_and_unanswered_calls_are_dropped(tmp_path):
     failure = result("Command exited with code 1.")
     alone(tmp_path, response(command("one"), command("two")), system("Note"), failure,
-          response(command("three")), result())  # fmt: skip
+          response(command("three")), result(exit_code=0))  # fmt: skip
     outcomes = [did(text, tmp_path).outcome for text in ("one", "two", "three")]
     assert outcomes == ["failed", "unknown", "ok"]
 
@@ -82,7 +82,7 @@ def test_a_missing_result_does_not_shift_the_next(tmp_path):
         (result(error="no such folder"), "failed"),
         (result(error="User denied this command"), "denied"),
         (result(exit_code=3), "failed"),
-        (result("It completed.\nStdout:\nthe test exited with code 1"), "ok"),
+        (result("The command completed successfully.\nStdout:\nthe test exited with code 1"), "ok"),
         (result(status="RUNNING"), "unknown"),
     ],
 )

@@ -318,8 +318,8 @@ def test_a_copied_header_is_not_taken_for_a_lost_one(tmp_path):
     [
         ("shell", json.dumps({"output": "Exit code: 0", "metadata": {"exit_code": 2}}), "failed"),
         ("shell", json.dumps({"output": "Exit code: 3", "metadata": {"exit_code": 0}}), "ok"),
-        ("mcp__logs__read", "09:00 command rejected by the gateway", "ok"),
-        ("list_dir", "errors.py", "ok"),
+        ("mcp__logs__read", "09:00 command rejected by the gateway", "unknown"),
+        ("list_dir", "Absolute path: /shop\nerrors.py", "ok"),
     ],
 )
 def test_what_a_program_prints_is_not_its_outcome(tmp_path, tool, printed, outcome):

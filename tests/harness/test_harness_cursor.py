@@ -195,7 +195,13 @@ def test_blame_in_every_store(tmp_path):
     transcript(tmp_path, PLAIN, tool("StrReplace", path="/work/shop/a.py", new_string="x"))
     chat(tmp_path, CHAT, *answered("c1", "Shell", {"command": "rm a.py"}, "Exit code: 1"))
     edits = [
-        ran("t1", "edit_file_v2", {"relativeWorkspacePath": "a.py"}, {"fine": True}),
+        ran(
+            "t1",
+            "edit_file_v2",
+            {"relativeWorkspacePath": "a.py"},
+            {"fine": True},
+            status="completed",
+        ),
         ran("t2", "search_replace", {"targetFile": "a.py"}, userDecision="rejected"),
         ran("t3", "read_file_v2", {"targetFile": "a.py"}),
     ]

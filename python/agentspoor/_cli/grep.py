@@ -103,7 +103,7 @@ def _hits(texts: list[str], paths: list[str] | None, given: Given) -> int:
 @click.option("-m", "--max-count", type=int, metavar="N", help="At most N hits from each file.")
 @click.option("-C", "--context", type=int, default=0, metavar="N", help="Show N events around.")
 @click.option("-0", "--null", is_flag=True, help="With -l or -c: exact names, each ended by NUL.")
-@click.option("--raw", is_flag=True, help="Match the bytes on disk, as grep does.")
+@click.option("--raw", is_flag=True, help="Match undecoded bytes, as grep does.")
 @click.option("--sort", is_flag=True, help="Order by file and line.")
 @options.store_options
 @options.event_filters

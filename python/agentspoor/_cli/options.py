@@ -8,7 +8,7 @@ import click
 
 from agentspoor._engine import HARNESSES
 from agentspoor._model.errors import UsageError
-from agentspoor._model.options import ROLES, FleetOptions, Options
+from agentspoor._model.options import OUTCOMES, ROLES, FleetOptions, Options
 
 # A command's parameters by name, as click parsed them.
 Given = Mapping[str, Any]
@@ -66,6 +66,13 @@ event_filters = _together(
         metavar="ROLE",
         shell_complete=_completing(ROLES),
         help=f"Only {', '.join(ROLES)}.",
+    ),
+    click.option(
+        "--outcome",
+        multiple=True,
+        metavar="OUTCOME",
+        shell_complete=_completing(OUTCOMES),
+        help=f"Only calls and results that are {', '.join(OUTCOMES)}.",
     ),
 )
 

@@ -9,7 +9,10 @@ from agentspoor._engine.questions import as_text
 from agentspoor._model.text import inert
 
 # Values of these fields are the product's own words, which scripts rely on.
-_FIXED = frozenset({"role", "type", "kind", "outcome", "harness", "link", "effect", "status"})
+_FIXED = frozenset(
+    {"role", "type", "kind", "outcome", "harness", "link", "effect", "status"}
+    | {"outcome_reason", "allowed_by", "change"}
+)
 _MASKED_BY_THE_CORE = frozenset({"snippet", "text"})
 
 _mask_secret: Callable[[str], str] | None = None

@@ -14,7 +14,7 @@ from agentspoor._cli import account, options
 from agentspoor._cli.output import write_lines
 from agentspoor._model.errors import AgentspoorError, UsageError
 from agentspoor._report import export
-from agentspoor._report.hits import timeline_line
+from agentspoor._report.hits import timeline_lines
 from agentspoor._report.style import Style
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".parquet": "parquet"}
@@ -99,7 +99,7 @@ def timeline(paths: tuple[str, ...], form: str | None, out: Path | None, **given
         _refuse_evidence(out)
     with in_time_order(paths or None, **options.library_options(given)) as events:
         style = Style(sys.stdout, "never" if out else given["color"])
-        lines = (timeline_line(event, style) for event in events)
+        lines = timeline_lines(events, style)
         if out:
             with _replacing(out) as file:
                 if form == "text":

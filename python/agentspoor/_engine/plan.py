@@ -12,7 +12,7 @@ from agentspoor._engine import HARNESSES
 from agentspoor._engine.questions import as_text
 from agentspoor._engine.roots import Roots
 from agentspoor._model.errors import AmbiguousIdError, UsageError
-from agentspoor._model.options import ROLES, Names, Options, Paths
+from agentspoor._model.options import OUTCOMES, ROLES, Names, Options, Paths
 
 if TYPE_CHECKING:
     from agentspoor._engine.requests import Filter, Masking, Patterns
@@ -35,6 +35,8 @@ def _filter(options: Options) -> Filter:
         made["harness"] = harnesses
     if roles := _names(options.get("role"), "--role", ROLES):
         made["role"] = roles
+    if outcomes := _names(options.get("outcome"), "--outcome", OUTCOMES):
+        made["outcome"] = outcomes
     if tools := _names(options.get("tool"), "--tool"):
         made["tool"] = tools
     if globs := _names(options.get("include"), "--include"):
@@ -109,8 +111,10 @@ class Plan:
         return _core.SessionFilter(self.filter)
 
     def refuse_event_filters(self) -> None:
-        if self.filter.keys() & {"tool", "role"}:
-            raise UsageError("--tool and --role select events; a session's header has none")
+        if self.filter.keys() & {"tool", "role", "outcome"}:
+            raise UsageError(
+                "--outcome, --tool and --role select events; a session's header has none"
+            )
 
     def with_secret(self, secret: Patterns) -> Plan:
         """The same plan, with these texts masked in transcript text as well."""

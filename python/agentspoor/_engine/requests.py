@@ -51,6 +51,7 @@ class HeadsJob(TypedDict):
     name: Literal["heads"]
     everything: NotRequired[bool]
     by_place: NotRequired[bool]
+    loose: NotRequired[bool]
 
 
 class StatsJob(TypedDict):
@@ -83,6 +84,7 @@ class Filter(TypedDict, total=False):
     until: int
     tool: list[str]
     role: list[str]
+    outcome: list[str]
     subagents_only: bool
 
 

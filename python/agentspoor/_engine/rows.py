@@ -5,13 +5,23 @@ Times are microseconds since 1970.
 
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
-from agentspoor._model.records import Effect, EventType, Kind, Outcome, Role
+from agentspoor._model.records import (
+    Authority,
+    Effect,
+    EventType,
+    Kind,
+    Outcome,
+    Reason,
+    Role,
+    Side,
+    TriggerKind,
+)
 
 FileKind = Literal[
     "transcript", "database", "converted", "spill", "session_metadata", "job", "other"
 ]
 Standing = Literal["primary", "shelved", "secondary", "supplement"]
-Origin = Literal["own", "doubtful", "mirror", "foreign", "echo", "forked", "inherited"]
+Origin = Literal["own", "doubtful", "mirror", "foreign", "echo", "rewritten", "forked", "inherited"]
 
 
 class Chunk(Protocol):
@@ -53,9 +63,22 @@ class Identity(TypedDict):
     model: str | None
     permission_mode: str | None
     branch: str | None
+    forked_from: str | None
+    turn_id: str | None
+    permission_modes: NotRequired[list[str]]
+    bypassed: bool
 
 
 class PromptRow(TypedDict):
+    text: str
+    time: int | None
+    line: int | None
+    path: NotRequired[str]
+    question: NotRequired[str]
+
+
+class TriggerRow(TypedDict):
+    kind: TriggerKind
     text: str
     time: int | None
     line: int | None
@@ -77,6 +100,12 @@ class Row(TypedDict):
     canonical_tool: str | None
     kind: Kind | None
     outcome: Outcome | None
+    outcome_reason: Reason | None
+    exit_code: int | None
+    allowed_by: Authority | None
+    permission_mode: str | None
+    model: str | None
+    ran_instead: str | None
     result_line: int | None
     origin: Origin
     record_id: str | None
@@ -100,7 +129,10 @@ class HitRow(Row):
     snippet: str
     span: list[int] | None
     target: str | None
+    change: Side | None
+    error: str | None
     prompt: PromptRow | None
+    trigger: TriggerRow | None
     blamed: Blamed | None
     value: int | None
     before: NotRequired[list[EventRow]]
@@ -140,7 +172,10 @@ class Spawn(TypedDict):
     agent_type: str | None
     alias: str | None
     brief: int | None
+    message: str | None
+    permission_mode: str | None
     prompt: PromptRow | None
+    trigger: TriggerRow | None
 
 
 class LinkRow(TypedDict):
@@ -158,6 +193,7 @@ class OutlineBody(About):
     identities: list[Identity]
     spawns: list[Spawn]
     links: list[LinkRow]
+    turns: dict[str, PromptRow]
     briefs: dict[str, int | None]
     described_as: str | None
     spills: list[PromisedSpill]

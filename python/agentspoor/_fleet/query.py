@@ -66,7 +66,7 @@ def make_query(
         raise UsageError("no paths were given; pass None for the default roots")
     sent = {name: value for name, value in options.items() if name not in FLEET_OPTIONS}
     sent.pop("progress", None)
-    for name in ("harness", "tool", "role", "include"):
+    for name in ("harness", "tool", "role", "outcome", "include"):
         if not isinstance(names := sent.get(name), str | None):
             sent[name] = list(cast("list[str]", names))
     if (homes := options.get("homes")) is not None:

@@ -27,6 +27,8 @@ class Sidecar(NamedTuple):
     alias: str | None = None
     # It opens with a copy of its parent's history.
     is_fork: bool = False
+    # A person's command started it, and no call did.
+    is_typed: bool = False
 
 
 class App(NamedTuple):
@@ -71,6 +73,10 @@ class Harness:
 
     def replays(self, agent_id: str, transcript: str) -> bool:
         """Whether this agent's records may be copies of those of the agent above it."""
+        return False
+
+    def passes_on(self, permission_mode: str) -> bool:
+        """Whether a subagent is sure to have this mode if its spawning call had."""
         return False
 
     def subagents_beside(self, transcript: str) -> dict[str, str]:

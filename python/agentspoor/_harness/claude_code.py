@@ -62,6 +62,7 @@ def _read_sidecar(transcript: str) -> Sidecar | None:
             parent_transcript=name and os.path.join(os.path.dirname(transcript), name),
             alias=f"{own}@{team}" if team and (own := _text(meta, "name")) else None,
             is_fork=meta.get("isFork") is True,
+            is_typed=meta.get("isWholeTurn") is True,
         )
     return None
 
@@ -120,6 +121,10 @@ class ClaudeFormat(Harness):
     def replays(self, agent_id: str, transcript: str) -> bool:
         sidecar = self._sidecar(transcript)
         return agent_id.startswith(_OWN_AGENTS) or (sidecar is not None and sidecar.is_fork)
+
+    def passes_on(self, permission_mode: str) -> bool:
+        # Under any other, the agent's own definition may choose a mode.
+        return permission_mode in ("bypassPermissions", "acceptEdits", "auto")
 
     def subagents_beside(self, transcript: str) -> dict[str, str]:
         folder = os.path.join(transcript.rpartition(".jsonl")[0], "subagents")

@@ -30,9 +30,13 @@ def _named(session: Session, outlines: list[Outline]) -> Iterator[tuple[str | No
                 yield agent, outline
 
 
+def outlines_of(heads: list[Head], chains: Chains) -> list[Outline]:
+    return chains.outlines.load(head.path for head in ranked(heads) if not head.is_metadata)
+
+
 def agents_of(session: Session, heads: list[Head], chains: Chains) -> tuple[Agent, ...]:
     """In the order in which they were started."""
-    outlines = chains.outlines.load(head.path for head in ranked(heads) if not head.is_metadata)
+    outlines = outlines_of(heads, chains)
     agents: dict[str, Agent] = {}
     calls: set[str | None] = set()
     for name, outline in _named(session, outlines):

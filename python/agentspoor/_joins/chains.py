@@ -3,145 +3,76 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import count, takewhile
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentspoor._archive.layout import unversioned
+from agentspoor._engine.chunks import read_heads
 from agentspoor._engine.outlines import Actor, Outline, Outlines
+from agentspoor._engine.scanner import Scanner
 from agentspoor._harness.base import Sidecar
+from agentspoor._joins.evidence import Held, by_brief, by_evidence, held_call, named_parent
 from agentspoor._joins.overlay import Overlay
-from agentspoor._model.records import Link, Prompt
+from agentspoor._model.records import Link, Prompt, Trigger
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
-    from agentspoor._engine.rows import PromptRow, Spawn
-
-# The kinds of evidence, strongest first. docs/attribution.md explains each.
-_RULES = (
-    "sidecar",
-    "metadata",
-    "event",
-    "result",
-    "progress",
-    "notification",
-    "result-text",
-    "workflow",
-    "teammate",
-    "content",
-    "time",
-)
-
-_CLOCK_SLACK = 300_000_000  # Microseconds.
+    from agentspoor._engine.rows import PromptRow, TriggerRow
 
 _NO_SIDECAR = Sidecar()
+
+
+class Cause(NamedTuple):
+    prompt: Prompt | None = None
+    trigger: Trigger | None = None
+
+
+class Resume(NamedTuple):
+    """A later call that gave an agent more to do."""
+
+    time: int
+    call_id: str
+    message: Trigger
+    # The agent that made it, unless its cause is known.
+    above: Actor | None
+    cause: Cause
 
 
 class Step(NamedTuple):
     link: Link
     # The agent that made the call, unless it was the main agent or is unknown.
     above: Actor | None = None
-    prompt: Prompt | None = None
+    cause: Cause = Cause()
     made_at: int | None = None
-    # The times and ids of later calls that resumed the agent.
-    resumes: tuple[tuple[int, str], ...] = ()
+    permission_mode: str | None = None
+    # Oldest first.
+    resumes: tuple[Resume, ...] = ()
     # The step by the oldest version of the parent, if an archive's versions of it disagree.
     oldest: Step | None = None
 
     @property
-    def cause(self) -> tuple[str | None, str | None]:
-        return (
-            self.above.agent_id if self.above else None,
-            self.prompt.text if self.prompt else None,
-        )
+    def maker(self) -> tuple[str | None, str | None]:
+        prompt = self.cause.prompt
+        return self.above.agent_id if self.above else None, prompt.text if prompt else None
 
 
-class _Held(NamedTuple):
-    """A spawning call, and the transcript that holds it."""
-
-    spawn: Spawn
-    holder: Outline
-
-
-def _spawn(call: str, outlines: list[Outline]) -> _Held | None:
-    """The call's own record if there is one, or else a repeat of it."""
-    found = None
-    for outline in outlines:
-        if spawn := outline.spawns.get(call):
-            if spawn["origin"] != "echo":
-                return _Held(spawn, outline)
-            found = found or _Held(spawn, outline)
-    return found
+class Chain(NamedTuple):
+    # From the agent up to the main agent.
+    links: list[Link]
+    cause: Cause | Resume
+    # An archive's versions of a parent disagree about it.
+    is_disputed: bool
+    # That of the nearest spawning call which records one.
+    permission_mode: str | None
 
 
-def _cause(held: _Held) -> tuple[str | None, PromptRow | None]:
+def _maker(held: Held) -> tuple[str | None, PromptRow | None]:
     return held.spawn["agent_id"], held.spawn["prompt"]
-
-
-def _by_evidence(
-    actor: Actor, sidecar: Sidecar, outlines: list[Outline]
-) -> tuple[list[str], str | None]:
-    """The calls that the strongest kind of evidence names, and that kind."""
-    if sidecar.call_id:
-        return [sidecar.call_id], "sidecar"
-    names = [actor.agent_id, *(actor.own["aliases"] if actor.own else ())]
-    names += [sidecar.alias] if sidecar.alias else []
-    evidence: dict[str, dict[str, None]] = {}
-    for outline in outlines:
-        for link in (link for name in names for link in outline.links.get(name, ())):
-            evidence.setdefault(link["rule"], {})[link["call_id"]] = None
-    for outline in outlines:
-        for call in (call for name in names for call in outline.aliased.get(name, ())):
-            evidence.setdefault("teammate", {})[call] = None
-    # A call whose own record is lost still counts, but only after those that can be seen.
-    for visible in (True, False):
-        for rule in filter(evidence.__contains__, _RULES):
-            found = {call: _spawn(call, outlines) for call in evidence[rule]}
-            if kept := [c for c, s in found.items() if (s.spawn["spawns"] if s else not visible)]:
-                return kept, rule
-    return [], None
-
-
-def _by_brief(actor: Actor, outlines: list[Outline]) -> tuple[list[str], str | None]:
-    """The calls that gave the words which this agent first got."""
-    own = [o for o in outlines if o.body["briefs"].get(actor.agent_id)]
-    briefs = {o.body["briefs"][actor.agent_id] for o in own}
-    descriptions = {o.body["described_as"] for o in own} - {None}
-    # A teammate's result does not name its file, so it rules nothing out.
-    taken = {
-        link["call_id"]
-        for outline in outlines
-        for link in outline.body["links"]
-        if link["rule"] not in ("teammate", "notification")
-    }
-    calls = {
-        call: None
-        for outline in outlines
-        for call, spawn in reversed(outline.spawns.items())
-        if spawn["spawns"]
-        and call not in taken
-        and spawn["agent_id"] != actor.agent_id
-        and spawn["outcome"] != "denied"
-        and (spawn["line"] is not None or spawn["session_id"] == actor.session_id)
-        and (spawn["brief"] in briefs or (spawn["alias"] and spawn["description"] in descriptions))
-    }
-    acted = [o.identity["updated"] or 0 for o in own if o.identity["agent_id"] == actor.agent_id]
-    made = [held.spawn["time"] or 0 for call in calls if (held := _spawn(call, outlines))]
-    # The same words, given long after this agent was done, were for another.
-    if acted and made and all(acted + made) and min(made) > max(acted) + _CLOCK_SLACK:
-        return [], None
-    return list(calls), "prompt-match" if calls else None
-
-
-def _named_parent(actor: Actor, sidecar: Sidecar, outlines: list[Outline]) -> Actor | None:
-    """The subagent that this one says it came from, although the call is not known."""
-    parent = sidecar.parent_id or (actor.own["parent_id"] if actor.own else None)
-    if parent is None or parent == actor.session_id:
-        return None
-    holder = next((o for o in outlines if o.identity["agent_id"] == parent), None)
-    if holder is None:
-        return actor._replace(agent_id=parent, own=None)
-    return holder.actor(actor.session_id, parent)
 
 
 class Chains:
@@ -150,12 +81,31 @@ class Chains:
         self._plan = overlay.plan
         self._overlay = overlay
         self._steps: dict[tuple[str, str | None, str], Step] = {}
+        self._behind: dict[tuple[int, str], Cause] = {}
 
-    def prompt(self, fields: PromptRow | None, path: str) -> Prompt | None:
-        if fields is None:
-            return None
-        time, place = from_micros(fields["time"]), self._overlay.path(path)
-        return Prompt(text=fields["text"], time=time, path=place, line=fields["line"])
+    def cause(self, prompt: PromptRow | None, trigger: TriggerRow | None, path: str) -> Cause:
+        """For rows of the transcript at `path`."""
+        place = self._overlay.path
+        return Cause(
+            Prompt(
+                text=prompt["text"],
+                time=from_micros(prompt["time"]),
+                path=place(prompt.get("path", path)),
+                line=prompt["line"],
+                question=prompt.get("question"),
+            )
+            if prompt
+            else None,
+            Trigger(
+                kind=trigger["kind"],
+                text=trigger["text"],
+                time=from_micros(trigger["time"]),
+                path=place(path),
+                line=trigger["line"],
+            )
+            if trigger
+            else None,
+        )
 
     def versions(self, path: str) -> list[str]:
         """Every version of a file, oldest first, or none if no archive kept an earlier one."""
@@ -165,29 +115,46 @@ class Chains:
         kept = list(takewhile(os.path.lexists, (f"{present}.v{n}" for n in count(1))))
         return [*kept, present] if kept else []
 
-    def chain(
-        self, actor: Actor | None, time: int | None, *, superseded: bool = False
-    ) -> tuple[list[Link], Prompt | None, bool]:
-        """The links from an agent that acted at `time` up to the main agent, and their prompt.
-
-        Also whether versions of a parent dispute them. A `superseded` record then gets the oldest.
-        """
+    def chain(self, actor: Actor | None, time: int | None, *, superseded: bool = False) -> Chain:
+        """For an agent that acted at `time`. A `superseded` record gets the oldest parent."""
         links: list[Link] = []
-        prompt, disputed = None, False
+        cause: Cause | Resume | None = None
+        disputed, mode = False, None
         while actor and not any(link.agent_id == actor.agent_id for link in links):
             step = self.step(actor)
             if step.oldest:
                 step, disputed = step.oldest if superseded else step, True
-            earlier = [call for at, call in step.resumes if time is not None and at <= time]
-            links.append(replace(step.link, resumed_by=earlier[-1]) if earlier else step.link)
-            actor, prompt, time = step.above, step.prompt, step.made_at
-        return links, prompt, disputed
+            earlier = bisect_right(step.resumes, time, key=itemgetter(0)) if time else 0
+            resume = step.resumes[earlier - 1] if earlier else None
+            links.append(replace(step.link, resumed_by=resume.call_id) if resume else step.link)
+            cause = cause or resume or (step.cause if any(step.cause) else None)
+            actor, time, mode = step.above, step.made_at, mode or step.permission_mode
+        return Chain(links, cause or Cause(), disputed, mode)
+
+    def behind(self, chain: Chain) -> Cause:
+        """What an agent does after a message is on the prompt behind that message."""
+        if not isinstance(last := chain.cause, Resume):
+            return last
+        passed: dict[tuple[int, str], None] = {}
+        cause: Cause | Resume = last
+        # Agents can write to each other any number of times.
+        while isinstance(cause, Resume):
+            key = cause.time, cause.call_id
+            if key in self._behind or key in passed:
+                cause = self._behind.get(key, Cause())
+            else:
+                passed[key] = None
+                cause = self.chain(cause.above, cause.time).cause if cause.above else cause.cause
+        self._behind.update(dict.fromkeys(passed, cause))
+        # A machine that started the whole turn matters more; the link names the message anyway.
+        return Cause(cause.prompt, cause.trigger or last.message)
 
     def step(self, actor: Actor) -> Step:
         key = (actor.transcript, actor.session_id, actor.agent_id)
         if key not in self._steps:
             if len(self._steps) > 50_000:
                 self._steps.clear()
+                self._behind.clear()
             self._steps[key] = self._find(actor)
         return self._steps[key]
 
@@ -198,20 +165,27 @@ class Chains:
         if sidecar and sidecar.parent_transcript:
             likely = [sidecar.parent_transcript, *likely]
         outlines = self.outlines.load(likely)
-        calls, rule = _by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
-        found = _spawn(calls[0], outlines) if len(calls) == 1 else None
+        calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
+        found = held_call(calls[0], outlines) if len(calls) == 1 else None
         if found is None or found.spawn["origin"] == "echo":
             family = self.outlines.relatives.family(actor.transcript, actor.session_id)
             outlines = self.outlines.load([*likely, *family])
+            parent = (actor.own and actor.own["parent_id"]) or actor.session_id
+            if all(
+                (o.identity["agent_id"] or o.identity["session_id"]) != parent for o in outlines
+            ):
+                outlines = self.outlines.load([*likely, *family, *self._elsewhere(actor)])
             # An agent that is split over project folders has one sidecar between its pieces.
             pieces = (o.path for o in outlines if o.identity["agent_id"] == actor.agent_id)
             sidecar = sidecar or next(filter(None, map(harness.sidecar, pieces)), None)
-            calls, rule = _by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
-            if not calls:
-                calls, rule = _by_brief(actor, outlines)
+            calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
+            if not calls and not (sidecar and sidecar.is_typed):
+                calls, rule = by_brief(actor, outlines)
         sidecar = sidecar or _NO_SIDECAR
         step = self._step(actor, sidecar, outlines, calls, rule)
-        found = _spawn(calls[0], outlines) if calls and self._plan.roots.archives else None
+        if not calls and sidecar.is_typed:
+            return self._typed(actor, step, outlines)
+        found = held_call(calls[0], outlines) if calls and self._plan.roots.archives else None
         if found is None:
             return step
         by_version = [
@@ -219,12 +193,12 @@ class Chains:
             for version in self.outlines.load(self.versions(found.holder.path))
             if calls[0] in version.spawns
         ]
-        if any(other.cause != step.cause for other in by_version):
+        if any(other.maker != step.maker for other in by_version):
             return step._replace(oldest=by_version[0])
         return step
 
     def _link(
-        self, actor: Actor, sidecar: Sidecar, only: _Held | None, calls: list[str], rule: str | None
+        self, actor: Actor, sidecar: Sidecar, only: Held | None, calls: list[str], rule: str | None
     ) -> Link:
         spawn, own = only.spawn if only else None, actor.own
         described = sidecar.description
@@ -255,26 +229,66 @@ class Chains:
         calls: list[str],
         rule: str | None,
     ) -> Step:
-        found = [held for call in calls if (held := _spawn(call, outlines))]
+        found = [held for call in calls if (held := held_call(call, outlines))]
         only = found[0] if len(calls) == 1 and found else None
         link = self._link(actor, sidecar, only, calls, rule)
         made_at = only.spawn["time"] if only else None
-        resumes = sorted(
-            (time, resume["call_id"])
-            for outline in outlines
-            for each in outline.links.get(actor.agent_id, ())
-            if (resume := outline.spawns.get(each["call_id"]))
-            and not resume["spawns"]
-            and (time := resume["time"])
-        )
-        above = prompt = None
+        above, cause = None, Cause()
         # Ambiguous calls still lead upwards if they agree on who made them, and on whose prompt.
-        if found and all(_cause(other) == _cause(found[0]) for other in found[1:]):
-            spawn, holder = found[0]
-            if spawn["agent_id"] is None:
-                prompt = self.prompt(spawn["prompt"], holder.path)
-            else:
-                above = holder.actor(actor.session_id, spawn["agent_id"])
+        if found and all(_maker(other) == _maker(found[0]) for other in found[1:]):
+            above, cause = self._made_by(found[0], actor.session_id)
         else:
-            above = _named_parent(actor, sidecar, outlines)
-        return Step(link, above, prompt, made_at, tuple(resumes))
+            above = named_parent(actor, sidecar, outlines)
+        mode = only.spawn["permission_mode"] if only else None
+        resumes = sorted(self._resumes(actor, outlines), key=itemgetter(0, 1))
+        return Step(link, above, cause, made_at, mode, tuple(resumes))
+
+    def _made_by(self, held: Held, session_id: str | None) -> tuple[Actor | None, Cause]:
+        spawn, holder = held
+        agent = spawn["agent_id"]
+        cause = self.cause(spawn["prompt"], spawn["trigger"], holder.path)
+        return holder.actor(session_id, agent) if agent else None, cause
+
+    def _resumes(self, actor: Actor, outlines: list[Outline]) -> Iterator[Resume]:
+        names = [actor.agent_id, *(actor.own["aliases"] if actor.own else ())]
+        for outline in outlines:
+            calls = {link["call_id"] for name in names for link in outline.links.get(name, ())}
+            for call in filter(None, map(outline.spawns.get, calls)):
+                time = call["time"]
+                if call["spawns"] or not time or call["outcome"] in ("denied", "failed"):
+                    continue
+                above, cause = self._made_by(Held(call, outline), actor.session_id)
+                message = Trigger(
+                    kind="resume",
+                    text=call["message"] or "",
+                    time=from_micros(time),
+                    path=self._overlay.path(outline.path),
+                    line=call["line"],
+                )
+                yield Resume(time, call["call_id"], message, None if any(cause) else above, cause)
+
+    def _typed(self, actor: Actor, step: Step, outlines: list[Outline]) -> Step:
+        """For an agent that a person's slash command started."""
+        turn = actor.own["turn_id"] if actor.own else None
+        for outline in outlines if turn else ():
+            if prompt := outline.body["turns"].get(turn or ""):
+                time, path = from_micros(prompt["time"]), self._overlay.path(outline.path)
+                link = replace(step.link, link="command", time=time, path=path, line=prompt["line"])
+                return step._replace(link=link, cause=self.cause(prompt, None, outline.path))
+        return step
+
+    def _elsewhere(self, actor: Actor) -> list[str]:
+        """An export renames and moves files, so only their headers say whose they are."""
+        parent = actor.own["parent_id"] if actor.own else None
+        return [path for name in {parent, actor.session_id} for path in self._loose.get(name, ())]
+
+    @cached_property
+    def _loose(self) -> dict[str | None, list[str]]:
+        scanner = Scanner(
+            self._plan, {"name": "heads", "loose": True}, files=self._plan.roots.paths, filter={}
+        )
+        files: dict[str | None, list[str]] = {}
+        for head in sorted(read_heads(scanner), key=itemgetter(0)):
+            for name in filter(None, (head.identity["session_id"], head.identity["agent_id"])):
+                files.setdefault(name, []).append(head.path)
+        return files

@@ -21,8 +21,9 @@ ORIGIN_RANK = {
     "foreign": 2,
     "mirror": 3,
     "echo": 4,
-    "forked": 5,
-    "inherited": 6,
+    "rewritten": 5,
+    "forked": 6,
+    "inherited": 7,
 }
 # Hits that are sorted together, and copies that a finding lists.
 _AT_ONCE = 10_000
@@ -96,7 +97,7 @@ def _is_copy(hit: RawHit, of: Group, unique_id: bool) -> bool:
     origin, same_session = row["origin"], row["session_id"] == of.row["session_id"]
     if unique_id or origin in ("forked", "inherited") or of.source.kind == "spill":
         return unique_id or same_session or origin in ("forked", "inherited")
-    if origin == "echo" or (origin == "mirror" and source.path != of.source.path):
+    if origin in ("echo", "rewritten") or (origin == "mirror" and source.path != of.source.path):
         return bool(same_session) or _facts(source)["agent_ids"] == "everywhere"
     # Short ids such as "call_0" recur, and people repeat themselves; only the time tells.
     if row["time"] is not None and not row["time_estimated"]:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from agentspoor._archive.layout import is_superseded, unversioned
-from agentspoor._engine.chunks import Source, read_events, read_hits
+from agentspoor._engine.chunks import read_hits
 from agentspoor._engine.files import may_read
 from agentspoor._engine.outlines import Actor
 from agentspoor._engine.plan import Plan
@@ -21,12 +20,13 @@ from agentspoor._joins.copies import ORIGIN_RANK, Copies, Group, Key, same_key
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.search import Search
 from agentspoor._joins.spool import Spool
-from agentspoor._model.records import Change, Finding, Location, Outcome
+from agentspoor._joins.verdicts import Verdicts
+from agentspoor._model.records import Change, Finding, Location
 
 if TYPE_CHECKING:
     from agentspoor._engine.chunks import RawHit
     from agentspoor._engine.requests import Filter, Question
-    from agentspoor._engine.rows import Chunk, Handoff, HitRow
+    from agentspoor._engine.rows import Chunk, Handoff
 
 _BATCH = 4000
 _COPIED = ("forked", "inherited")
@@ -63,7 +63,7 @@ class Attribution:
             for name, harness in self._harnesses.items()
             if harness.facts["hands_off"]
         ]
-        self._other_pieces = lru_cache(256)(self._read_other_pieces)
+        self._verdicts = Verdicts(self._overlay, self._chains.outlines)
 
     def findings(self, hits: Spool[RawHit]) -> Iterator[tuple[Finding, int | None]]:
         """Each finding, in no set order, with the index of the credential that it is about."""
@@ -76,7 +76,7 @@ class Attribution:
         previews: list[Group] = []
         handed: list[Group] = []
         while batch := list(islice(groups, _BATCH)):
-            batch = self._with_originals(batch)
+            batch = list(filter(self._has_wanted_outcome, self._with_originals(batch)))
             self._chains.outlines.expect(path for group in batch for path in group.source.parents)
             for group in batch:
                 row, source = group.row, group.source
@@ -163,46 +163,32 @@ class Attribution:
         }
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
-    def _read_other_pieces(self, transcript: str, session: str | None) -> dict[str | None, Outcome]:
-        """An agent that moves to a worktree goes on in a file of the same name."""
-        name = os.sep + os.path.basename(transcript)
-        family = self._chains.outlines.relatives.family(transcript, session)
-        pieces = [p for p in family if p.endswith(name) and p != transcript and may_read(p)]
-        outcomes: dict[str | None, Outcome] = {}
-        if pieces:
-            scanner = Scanner(self._plan, {"name": "events"}, files=pieces, filter={})
-            for event, _ in read_events(scanner):
-                if event["type"] == "result" and event["outcome"]:
-                    outcomes.setdefault(event["call_id"], event["outcome"])
-        return outcomes
-
-    def _outcome_in_another_piece(self, row: HitRow, source: Source) -> Outcome:
-        moves = self._harnesses[source.harness].facts["agents_move"]
-        if not (moves and row["agent_id"] and row["call_id"]):
-            return "unknown"
-        outcomes = self._other_pieces(source.transcript, row["session_id"])
-        return outcomes.get(row["call_id"], "unknown")
+    def _has_wanted_outcome(self, group: Group) -> bool:
+        self._verdicts.complete(group)
+        wanted = self._plan.filter.get("outcome")
+        return not wanted or group.row["outcome"] in wanted
 
     def _finding(self, group: Group, behind: Actor | None) -> Finding:
-        row, source, overlay = group.row, group.source, self._overlay
-        session, agent = row["session_id"], row["agent_id"]
-        if row["outcome"] == "unknown":
-            known = (copy["outcome"] for copy, _ in group.copies if copy["outcome"] != "unknown")
-            row["outcome"] = next(known, None) or self._outcome_in_another_piece(row, source)
-        superseded = is_superseded(source.path)
+        row, source, overlay, chains = group.row, group.source, self._overlay, self._chains
+        session, agent, time = row["session_id"], row["agent_id"], row["time"]
+        harness, superseded = self._harnesses[source.harness], is_superseded(source.path)
+        links, cause = [], chains.cause(row["prompt"], row["trigger"], source.transcript)
         if agent:
             own = source.identity if source.identity["agent_id"] == agent else None
             actor = Actor(source.harness, session, agent, source.transcript, source.parents, own)
-            chain, prompt, disputed = self._chains.chain(actor, row["time"], superseded=superseded)
-            row["agent_type"] = row["agent_type"] or chain[0].agent_type
+            chain = chains.chain(actor, time, superseded=superseded)
+            links, disputed = chain.links, chain.is_disputed
+            cause = cause if cause.prompt else chains.behind(chain)
+            row["agent_type"] = row["agent_type"] or links[0].agent_type
+            if chain.permission_mode and harness.passes_on(chain.permission_mode):
+                row["permission_mode"] = row["permission_mode"] or chain.permission_mode
         else:
-            chain, prompt = [], self._chains.prompt(row["prompt"], source.transcript)
             disputed = self._is_prompt_disputed(group)
         if behind:
             # What looks like a person's prompt in such a session is the other agent's brief.
-            outer, prompt, doubted = self._chains.chain(behind, row["time"], superseded=superseded)
-            disputed |= doubted
-            chain += outer
+            outer = chains.chain(behind, time, superseded=superseded)
+            links, cause = links + outer.links, chains.behind(outer)
+            disputed |= outer.is_disputed
             if row["type"] == "prompt":
                 row["role"], row["type"] = "said", "brief"
         copies = {(at.path, copy["line"]): None for copy, at in group.copies}
@@ -214,12 +200,15 @@ class Attribution:
             span=(span[0], span[1]) if span else None,
             target=row["target"],
             result=Location(path=overlay.path(source.transcript), line=result) if result else None,
-            chain=tuple(chain),
-            prompt=prompt,
+            chain=tuple(links),
+            prompt=cause.prompt,
             copies=tuple([Location(path=overlay.path(path), line=line) for path, line in copies]),
             copies_omitted=group.omitted,
             uncertain=group.uncertain or disputed or row["origin"] == "doubtful",
-            job=self._harnesses[source.harness].job(source.path, session),
+            job=harness.job(source.path, session),
+            change=row["change"],
+            error=row["error"],
+            trigger=cause.trigger,
         )
 
 

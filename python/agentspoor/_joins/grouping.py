@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 _PRECEDENCE: dict[str | None, int] = {
     name: rank for name, facts in HARNESSES.items() if (rank := facts["precedence"]) is not None
 }
-_TEXTS: Final = ("cwd", "version", "title", "first_prompt", "model", "permission_mode", "branch")
+_TEXTS: Final = (
+    "cwd",
+    "version",
+    "title",
+    "first_prompt",
+    "model",
+    "permission_mode",
+    "branch",
+    "forked_from",
+)
 
 
 def _rank(head: Head) -> tuple[bool, int, bool, bool, bool, bool, int, bool, str]:
@@ -145,4 +154,5 @@ def make_session(heads: list[Head], overlay: Overlay, unopened: Sequence[str] = 
         orphan=bool(below) and not mains,
         expired=not below and not mains,
         host=overlay.host(first.path) if overlay.plan.roots.archives else None,
+        forked_from=known["forked_from"] if mains else None,
     )

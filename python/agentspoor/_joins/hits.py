@@ -31,6 +31,7 @@ def scan_hits(
                     snippet=row["snippet"],
                     span=(span[0], span[1]) if span else None,
                     target=row["target"],
+                    change=row["change"],
                     before=tuple([overlay.event(near, source) for near in row.get("before", ())]),
                     after=tuple([overlay.event(near, source) for near in row.get("after", ())]),
                 )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from agentspoor._engine.chunks import Source
     from agentspoor._engine.rows import EventRow, Row
-    from agentspoor._model.records import EventType, Kind, Outcome, Role
+    from agentspoor._model.records import Authority, EventType, Kind, Outcome, Reason, Role
 
     class Placed(TypedDict):
         """The fields that events, hits and findings share."""
@@ -42,6 +42,12 @@ if TYPE_CHECKING:
         outcome: Outcome | None
         time_estimated: bool
         host: str | None
+        outcome_reason: Reason | None
+        exit_code: int | None
+        allowed_by: Authority | None
+        permission_mode: str | None
+        model: str | None
+        ran_instead: str | None
 
 
 class Overlay:
@@ -109,6 +115,12 @@ class Overlay:
             "outcome": row["outcome"],
             "time_estimated": row["time_estimated"],
             "host": self.host(source.path) if self.plan.roots.archives else None,
+            "outcome_reason": row["outcome_reason"],
+            "exit_code": row["exit_code"],
+            "allowed_by": row["allowed_by"],
+            "permission_mode": masked(row["permission_mode"]),
+            "model": masked(row["model"]),
+            "ran_instead": row["ran_instead"],
         }
 
     def event(self, row: EventRow, source: Source) -> Event:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agentspoor._model.times import When
 
 ROLES = ("did", "saw", "said", "asked", "context", "fragment")
+OUTCOMES = ("ok", "failed", "denied", "unknown")
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
@@ -43,6 +44,7 @@ class Options(LookupOptions, total=False):
     until: When | None
     tool: Names
     role: Names
+    outcome: Names
     subagents_only: bool
     include: Names
 

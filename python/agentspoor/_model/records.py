@@ -11,6 +11,14 @@ Role = Literal["did", "saw", "said", "asked", "context", "fragment"]
 Kind = Literal["shell", "read", "write", "edit", "search", "fetch", "spawn", "other"]
 Effect = Literal["write", "delete", "move", "read"]
 Outcome = Literal["ok", "failed", "denied", "unknown"]
+Reason = Literal[
+    "exit", "error", "interrupted", "killed", "timeout",
+    "person", "rule", "hook", "reviewer", "cancelled",
+    "running", "no-result", "unrecognised",
+]  # fmt: skip
+Authority = Literal["person", "rule", "hook", "reviewer", "mode"]
+Side = Literal["added", "removed", "kept"]
+TriggerKind = Literal["schedule", "peer", "plan", "goal", "resume", "notification"]
 EventType = Literal[
     "prompt", "brief", "message", "thinking", "call", "result", "context", "fragment"
 ]
@@ -26,8 +34,20 @@ class Location(Record):
 
 @record
 class Prompt(Record):
-    """What a person asked."""
+    """What a person asked. If it is only an assent, `question` is what the agent had asked."""
 
+    text: str
+    time: datetime | None
+    path: Path
+    line: int | None
+    question: str | None = None
+
+
+@record
+class Trigger(Record):
+    """A machine's words that set a turn going."""
+
+    kind: TriggerKind
     text: str
     time: datetime | None
     path: Path
@@ -71,6 +91,12 @@ class _Placed(Record):
     outcome: Outcome | None
     time_estimated: bool = False
     host: str | None = None
+    outcome_reason: Reason | None = None
+    exit_code: int | None = None
+    allowed_by: Authority | None = None
+    permission_mode: str | None = None
+    model: str | None = None
+    ran_instead: str | None = None
 
 
 @record
@@ -91,6 +117,7 @@ class Hit(_Placed):
     target: str | None = None
     before: tuple[Event, ...] = ()
     after: tuple[Event, ...] = ()
+    change: Side | None = None
 
 
 @record
@@ -107,6 +134,9 @@ class Finding(_Placed):
     copies_omitted: int = 0
     uncertain: bool = False
     job: str | None = None
+    change: Side | None = None
+    error: str | None = None
+    trigger: Trigger | None = None
 
 
 @record
@@ -143,7 +173,7 @@ class Agent(Record):
 
 @record
 class Session(Record):
-    """A reference to a session's files. `agents` is filled by `gather` alone."""
+    """A reference to a session's files. `gather` alone fills `agents` and the last two fields."""
 
     harness: str
     session_id: str
@@ -164,3 +194,6 @@ class Session(Record):
     agent_id: str | None = None
     agents: tuple[Agent, ...] = ()
     host: str | None = None
+    forked_from: str | None = None
+    permission_modes: tuple[str, ...] = ()
+    bypassed: bool | None = None

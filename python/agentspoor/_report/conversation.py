@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from agentspoor._model.json import dumps
 from agentspoor._model.records import Event, Session
 from agentspoor._model.text import brief, inert, inert_lines, plural
-from agentspoor._report.parts import agent_name, diff_line, outcome
+from agentspoor._report.parts import ModeChanges, agent_name, diff_line, outcome
 from agentspoor._report.style import Style
 
 _RESULT_LINES = 20
@@ -50,6 +50,7 @@ def conversation_lines(
     for agent in task.agents:
         started.setdefault(agent.spawn.call_id, []).append(agent.agent_id)
     speaking = previous = None
+    modes = ModeChanges()
     day = task.started.date() if task.started else None
     for event in events:
         if event.time and event.time.date() != day:
@@ -58,12 +59,17 @@ def conversation_lines(
         if event.agent_id != speaking:
             speaking = event.agent_id
             yield style(f"── {agent_name(event.agent_id, event.agent_type)} ──", "magenta")
+        if change := modes.at(event):
+            yield style(f"── {inert(change)} ──", "yellow", "bold")
         time = style(f"{event.time:%H:%M:%S}" if event.time else " " * 8, "dim")
         if event.type == "call":
             children = started.get(event.call_id) if event.call_id else None
             arrow = f" → agent {inert(', '.join(children))}" if children else ""
             name = style(f"{inert(event.tool):9}", "yellow")
-            yield f"{time} {name} {brief(event.text, 110)}{arrow}  {outcome(event.outcome, style)}"
+            yield f"{time} {name} {brief(event.text, 110)}{arrow}  {outcome(event, style)}"
+            if event.ran_instead is not None:
+                instead = brief(event.ran_instead, 110)
+                yield f"{_INDENT}{style('a hook ran instead:', 'yellow')} {instead}"
             yield from (_INDENT + line for line in (_call_details(event, style) if tools else ()))
         elif event.type == "result":
             if not event.text:

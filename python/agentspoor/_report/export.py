@@ -37,6 +37,12 @@ COLUMNS = (
     "field",
     "path",
     "line",
+    "outcome_reason",
+    "exit_code",
+    "allowed_by",
+    "permission_mode",
+    "model",
+    "ran_instead",
 )
 
 
@@ -126,6 +132,7 @@ def _parquet(events: Iterable[Event], out: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     types = {"time": pa.timestamp("us", "UTC"), "time_estimated": pa.bool_(), "line": pa.int64()}
+    types["exit_code"] = pa.int64()
     schema = pa.schema([(name, types.get(name, pa.string())) for name in COLUMNS])
     with pq.ParquetWriter(out, schema, compression="zstd") as writer:
         for group in _groups(events):

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentspoor._model.records import Change, Finding, Link, Secret
+from agentspoor._model.records import Change, Finding, Link, Prompt, Secret, Trigger
 from agentspoor._model.text import brief, inert, inert_lines, plural
 from agentspoor._report.parts import (
     ROLE_COLOURS,
     actor,
     agent_name,
+    authority,
     diff_line,
     outcome,
     place,
@@ -33,6 +34,7 @@ def _base(finding: Finding) -> Path:
         finding.path,
         *(link.path for link in finding.chain),
         finding.prompt and finding.prompt.path,
+        finding.trigger and finding.trigger.path,
     ]
     return Path(os.path.commonpath([path.parent for path in paths if path]))
 
@@ -43,6 +45,8 @@ def _spawn(link: Link, base: Path, style: Style) -> tuple[str, str, str]:
     if link.candidates:
         calls = inert(", ".join(link.candidates))
         where = f"by one of {calls}; the evidence ({link.link}) fits them all"
+    elif link.link == "command":
+        where = "by the person's command; no call did"
     elif link.call_id is None:
         where = "the spawning call is unknown"
     else:
@@ -55,32 +59,23 @@ def _spawn(link: Link, base: Path, style: Style) -> tuple[str, str, str]:
     )
 
 
-def _trail(finding: Finding, style: Style) -> Iterator[str]:
-    """From the person's prompt, through each spawning call, down to the action."""
-    base, prompt = _base(finding), finding.prompt
-    if finding.role == "asked":
-        steps = []
-    elif prompt:
+def _prompt(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
+    prompt, trigger = finding.prompt, finding.trigger
+    if prompt:
         text = style(f'"{brief(prompt.text, 300)}"', "green")
-        steps = [
-            (
-                "prompt",
-                text,
-                _joined(
-                    place(prompt.path, prompt.line, base),
-                    when(prompt.time) if prompt.time else None,
-                ),
-            )
-        ]
-    else:
-        steps = [
-            (
-                "prompt",
-                style("unknown", "yellow"),
-                "no record of it is left, or the chain to it is broken",
-            )
-        ]
-    steps += [_spawn(link, base, style) for link in reversed(finding.chain)]
+        answered = f' in answer to "{brief(prompt.question, 300)}"' if prompt.question else ""
+        return "prompt", text + answered, _source(prompt, base)
+    if trigger:
+        return "prompt", style("none", "yellow"), "no person's words are known to lead here"
+    lost = "no record of it is left, or the chain to it is broken"
+    return "prompt", style("unknown", "yellow"), lost
+
+
+def _source(words: Prompt | Trigger, base: Path) -> str:
+    return _joined(place(words.path, words.line, base), when(words.time) if words.time else None)
+
+
+def _action(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
     result = finding.result and finding.role == "did" and f"result on line {finding.result.line}"
     action = f"{inert(finding.tool or finding.type)} by {style(actor(finding), 'cyan')}"
     where = _joined(
@@ -88,19 +83,33 @@ def _trail(finding: Finding, style: Style) -> Iterator[str]:
         finding.call_id and inert(finding.call_id),
         result or None,
     )
-    steps.append(
-        (
-            finding.role,
-            action + (f": {outcome(finding.outcome, style)}" if finding.outcome else ""),
-            where,
+    return finding.role, action + (f": {outcome(finding, style)}" if finding.outcome else ""), where
+
+
+def _trail(finding: Finding, style: Style) -> Iterator[str]:
+    """From the person's prompt, through each spawning call, down to the action."""
+    base, trigger = _base(finding), finding.trigger
+    steps = [] if finding.role == "asked" else [_prompt(finding, base, style)]
+    spawns = [_spawn(link, base, style) for link in reversed(finding.chain)]
+    if trigger and finding.role != "asked":
+        what = f'{style(trigger.kind, "magenta")} "{brief(trigger.text, 160)}"'
+        # A message comes after the spawn of the agent that it resumes.
+        (spawns if trigger.kind == "resume" else steps).append(
+            ("trigger", what, _source(trigger, base))
         )
-    )
+    steps += [*spawns, _action(finding, base, style)]
     for i, (label, what, where) in enumerate(steps):
         last = i == len(steps) - 1
         corner = "─" if len(steps) == 1 else "┌" if i == 0 else "└" if last else "├"
         yield f"  {style(corner, 'dim')} {label:8} {what}"
         yield style(f"  {' ' if last else '│'} {'':8} {where}", "dim")
+    if finding.ran_instead is not None:
+        instead = f"a hook rewrote the call, and this ran: {brief(finding.ran_instead, 300)}"
+        yield f"    {'instead':8} {style(instead, 'yellow')}"
+    if finding.error:
+        yield f"    {'error':8} {inert(finding.error)}"
     facts = {
+        "under": _joined(*authority(finding)),
         "session": _joined(
             inert(finding.session_id or "unknown"),
             finding.harness,
@@ -133,11 +142,12 @@ def _card(finding: Finding, style: Style) -> Iterator[str]:
     yield _joined(
         " ".join(title),
         finding.target and inert(finding.target),
-        outcome(finding.outcome, style),
+        outcome(finding, style, why=False),
         time,
     )
     if finding.snippet != finding.target or not isinstance(finding, Change):
-        yield f"  {style(inert(finding.field or 'text') + ':', 'dim')} {snippet(finding, style)}"
+        field = inert(finding.field or "text") + (f" ({finding.change})" if finding.change else "")
+        yield f"  {style(field + ':', 'dim')} {snippet(finding, style)}"
     if isinstance(finding, Change) and finding.diff:
         yield from (
             f"    {diff_line(line, style)}" for line in inert_lines(finding.diff.rstrip("\n"))
@@ -155,7 +165,7 @@ def _mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[s
     how = within.get(finding.role, finding.tool and f"in a call to {finding.tool}")
     how = "thinking" if finding.type == "thinking" else how and inert(how)
     said = f' "{brief(spawned, 60)}"' if spawned else ""
-    ended = outcome(finding.outcome, style) if finding.role == "did" else None
+    ended = outcome(finding, style) if finding.role == "did" else None
     time = style(when(finding.time, estimated=finding.time_estimated), "dim")
     yield f"  {role} {_joined(style(who, 'cyan') + said, how, ended, time)}"
     if text:

@@ -1,10 +1,10 @@
 """One line for each hit or event."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agentspoor._model.records import Event, Hit
 from agentspoor._model.text import brief, inert
-from agentspoor._report.parts import ROLE_COLOURS, snippet
+from agentspoor._report.parts import ROLE_COLOURS, ModeChanges, snippet
 from agentspoor._report.style import Style
 
 
@@ -31,16 +31,21 @@ def hit_lines(hit: Hit, style: Style) -> Iterator[str]:
     yield from neighbours(hit.after)
 
 
-def timeline_line(event: Event, style: Style) -> str:
-    time = (
-        f"{event.time:%Y-%m-%d %H:%M:%S}{'~' if event.time_estimated else 'Z'}"
-        if event.time
-        else "no time"
-    )
-    who = inert(f"{(event.session_id or '?')[:8]}/{(event.agent_id or 'main')[:8]}")
-    ended = f" [{event.outcome}]" if event.type == "call" else ""
-    return (
-        f"{style(f'{time:20}', 'dim')} {event.harness or 'unknown':11} {who:17} "
-        f"{_label(event, style)}{ended}: {brief(event.text, 120)}  "
-        f"{style(_place(event, ':'), 'dim')}"
-    )
+def timeline_lines(events: Iterable[Event], style: Style) -> Iterator[str]:
+    modes = ModeChanges()
+    for event in events:
+        time = (
+            f"{event.time:%Y-%m-%d %H:%M:%S}{'~' if event.time_estimated else 'Z'}"
+            if event.time
+            else "no time"
+        )
+        who = inert(f"{(event.session_id or '?')[:8]}/{(event.agent_id or 'main')[:8]}")
+        start = f"{style(f'{time:20}', 'dim')} {event.harness or 'unknown':11} {who:17}"
+        if change := modes.at(event):
+            yield f"{start} {style(inert(change), 'yellow', 'bold')}"
+        verdict = ": ".join(filter(None, (event.outcome, event.outcome_reason)))
+        ended = f" [{verdict}]" if event.type == "call" else ""
+        text = brief(event.text, 120)
+        if event.ran_instead is not None:
+            text += f" (a hook ran instead: {brief(event.ran_instead, 120)})"
+        yield f"{start} {_label(event, style)}{ended}: {text}  {style(_place(event, ':'), 'dim')}"

@@ -14,6 +14,27 @@ _OUTCOMES = {
     "denied": ("denied (never ran)", "yellow"),
     "unknown": ("outcome unknown", "yellow"),
 }
+_REASONS = {
+    "error": "failed",
+    "interrupted": "failed (interrupted)",
+    "killed": "failed (killed)",
+    "timeout": "failed (timed out)",
+    "person": "denied by a person (never ran)",
+    "rule": "denied by a rule (never ran)",
+    "hook": "denied by a hook (never ran)",
+    "reviewer": "denied by the reviewer (never ran)",
+    "cancelled": "denied (cancelled, never ran)",
+    "running": "outcome unknown (last seen running)",
+    "no-result": "outcome unknown (no result)",
+    "unrecognised": "outcome unknown (the result does not say)",
+}
+_AUTHORITIES = {
+    "person": "a person",
+    "rule": "a rule",
+    "hook": "a hook",
+    "reviewer": "the reviewer",
+    "mode": "the mode",
+}
 ROLE_COLOURS = {
     "did": "red",
     "saw": "cyan",
@@ -28,8 +49,39 @@ def when(time: datetime | None, *, estimated: bool = False) -> str:
     return f"{'~' * estimated}{time:%Y-%m-%d %H:%M:%S} UTC" if time else "time not recorded"
 
 
-def outcome(name: str | None, style: Style) -> str:
-    return style(*_OUTCOMES[name], "bold") if name else ""
+def outcome(record: Event | Finding, style: Style, *, why: bool = True) -> str:
+    if record.outcome is None:
+        return ""
+    words, colour = _OUTCOMES[record.outcome]
+    if why and record.outcome_reason == "exit":
+        words = f"failed (exit {record.exit_code})"
+    elif why and record.outcome_reason:
+        words = _REASONS[record.outcome_reason]
+    return style(words, colour, "bold")
+
+
+def authority(record: Finding) -> list[str]:
+    """Who let a call run, under which mode and with which model, as far as that is recorded."""
+    facts = (
+        record.allowed_by and f"allowed by {_AUTHORITIES[record.allowed_by]}",
+        record.permission_mode and f"mode {inert(record.permission_mode)}",
+        record.model and inert(record.model),
+    )
+    return [fact for fact in facts if fact]
+
+
+class ModeChanges:
+    """Says when an agent's event has another permission mode than its event before."""
+
+    def __init__(self) -> None:
+        self._modes: dict[tuple[str | None, str | None], str] = {}
+
+    def at(self, event: Event) -> str | None:
+        if (mode := event.permission_mode) is None:
+            return None
+        agent = event.session_id, event.agent_id
+        before, self._modes[agent] = self._modes.get(agent, mode), mode
+        return f"permission mode: {before} → {mode}" if before != mode else None
 
 
 def agent_name(agent_id: str | None, agent_type: str | None) -> str:

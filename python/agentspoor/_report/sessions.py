@@ -68,10 +68,13 @@ def session_heading(session: Session, style: Style) -> Iterator[str]:
         session.model,
         session.cwd,
         session.branch and f"branch {session.branch}",
-        session.permission_mode,
+        ", then ".join(session.permission_modes) or session.permission_mode,
+        session.forked_from and f"forked from {session.forked_from}",
         session.host,
     )
     yield style(inert(" · ".join(filter(None, facts))), "dim")
+    if session.bypassed:
+        yield style("Permissions were bypassed in this session.", "red", "bold")
     yield style(short_path(session.path), "dim")
     yield ""
 
@@ -83,7 +86,7 @@ def _origin(agent: Agent, harness: Harness, style: Style) -> str:
     call = (
         link.call_id
         or (link.candidates and f"one of {', '.join(link.candidates)}")
-        or "spawning call unknown"
+        or ("a person's command" if link.link == "command" else "spawning call unknown")
     )
     where = f" at {place(link.path, link.line, link.path.parent)}" if link.path else ""
     name = style(agent_name(agent.agent_id, agent.agent_type), "cyan")

@@ -15,6 +15,7 @@ from agentspoor._joins.selection import select
 from agentspoor._model.account import Account
 from agentspoor._model.options import LookupOptions, Options, Paths
 from agentspoor._model.records import Agent, Session
+from agentspoor._report.parts import ModeChanges
 from agentspoor._web import calls, destination, page
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ class Conversation:
             chosen, {"name": "events", "bookkeeping": True, "full_output": True, "headlines": True}
         )
         self.revealed = bool(options.get("reveal"))
+        self._modes = ModeChanges()
         self.files: dict[Path, int] = {}
 
     def __enter__(self) -> Conversation:
@@ -99,7 +101,9 @@ class Conversation:
             version=session.version,
             models=sorted(self.stats.models, key=lambda model: model != session.model)
             or [session.model],
-            permission_mode=session.permission_mode,
+            permission_mode=", then ".join(session.permission_modes) or session.permission_mode,
+            bypassed=session.bypassed,
+            forked_from=session.forked_from,
             branch=session.branch,
             cwd=session.cwd,
             orphan=session.orphan,
@@ -116,6 +120,9 @@ class Conversation:
             line=event.line,
             call=event.call_id,
             outcome=event.outcome,
+            outcome_reason=event.outcome_reason,
+            exit_code=event.exit_code or None,
+            mode_change=self._modes.at(event),
         )
         if event.type != "call":
             # Of a harness's bookkeeping, only the kind of record is known.
@@ -128,6 +135,10 @@ class Conversation:
             summary=calls.summary(raw[0].get("headline"), fields),
             fields=fields,
             diff=event.diff,
+            ran_instead=event.ran_instead,
+            allowed_by=event.allowed_by,
+            permission_mode=event.permission_mode,
+            model=event.model,
         )
 
 

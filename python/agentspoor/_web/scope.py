@@ -6,7 +6,7 @@ from typing import Any
 
 from agentspoor._engine import mask
 
-_FILTERS = ("harness", "session_id", "cwd", "since", "until", "tool", "role", "include")
+_FILTERS = ("harness", "session_id", "cwd", "since", "until", "tool", "role", "outcome", "include")
 
 
 def filters_as_typed(options: Mapping[str, Any]) -> str:

@@ -12,10 +12,14 @@ use serde_json::Value as Owned;
 pub use crate::harness::Description;
 use crate::harness::{Class, Standing};
 use crate::model::time::Micros;
-use crate::model::{Effect, EventType, Identity, Kind, Origin, Outcome, Prompt, Role, Usage};
+use crate::model::{
+    Authority, Effect, EventType, Identity, Kind, Origin, Outcome, Prompt, Reason, Role, Trigger,
+    Usage, Verdict,
+};
 pub use crate::scan::{Account, Chunk, Settings};
 pub use crate::search::mask::Masking;
 pub use crate::search::query::Question;
+use crate::search::query::Side;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -92,6 +96,8 @@ pub struct HeadsJob {
     pub everything: bool,
     /// Leave a subagent's file unopened if its place names its session.
     pub by_place: bool,
+    /// Only of files that lie outside a harness's store, where no place names their relatives.
+    pub loose: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -153,6 +159,12 @@ pub struct Row {
     pub canonical_tool: Option<String>,
     pub kind: Option<Kind>,
     pub outcome: Option<Outcome>,
+    pub outcome_reason: Option<Reason>,
+    pub exit_code: Option<i64>,
+    pub allowed_by: Option<Authority>,
+    pub permission_mode: Option<String>,
+    pub model: Option<String>,
+    pub ran_instead: Option<String>,
     /// The line of the record that gave the outcome.
     pub result_line: Option<u64>,
     pub origin: Origin,
@@ -162,6 +174,13 @@ pub struct Row {
     pub part: u32,
     #[serde(flatten)]
     pub content: Content,
+}
+
+impl Row {
+    pub fn set_verdict(&mut self, verdict: Verdict) {
+        (self.outcome, self.outcome_reason) = (Some(verdict.outcome), verdict.reason);
+        (self.exit_code, self.allowed_by) = (verdict.exit_code, verdict.allowed_by);
+    }
 }
 
 #[derive(Clone, Serialize)]
@@ -186,8 +205,12 @@ pub struct Hit {
     pub snippet: String,
     pub span: Option<(usize, usize)>,
     pub target: Option<String>,
-    /// Only for the main agent, and only in `Output::Findings`.
+    pub change: Option<Side>,
+    /// The first line of the error, if the call failed or was refused.
+    pub error: Option<String>,
+    /// Only in `Output::Findings`. A subagent has one only if a person wrote to it.
     pub prompt: Option<Rc<Prompt>>,
+    pub trigger: Option<Rc<Trigger>>,
     /// Set in the answers to `Question::Blame`.
     pub blamed: Option<Blamed>,
     /// Which of the credentials of a `Question::Values` this is.
@@ -234,6 +257,8 @@ pub struct Outline {
     pub identities: Vec<Identity>,
     pub spawns: Vec<Spawn>,
     pub links: Vec<Link>,
+    /// The prompts that may have been run as an agent, by `Identity::turn_id`.
+    pub turns: BTreeMap<String, Rc<Prompt>>,
     /// Each agent with records here, and a hash of the first words that it was given, if any.
     pub briefs: BTreeMap<String, Option<u64>>,
     /// The agent's description, if its brief repeats it.
@@ -269,7 +294,11 @@ pub struct Spawn {
     pub alias: Option<String>,
     /// Comparable with `Outline::briefs`.
     pub brief: Option<u64>,
+    /// The start of a message that resumes an agent.
+    pub message: Option<String>,
+    pub permission_mode: Option<String>,
     pub prompt: Option<Rc<Prompt>>,
+    pub trigger: Option<Rc<Trigger>>,
 }
 
 /// Evidence, of the kind that `rule` names, that a call started or resumed the agent so named.

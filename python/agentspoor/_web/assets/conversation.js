@@ -54,6 +54,10 @@ class Conversation {
     const id = event.agent ?? null;
     if (!this.byId.has(id)) this.byId.set(id, Conversation.agent({ id }));
     const agent = this.byId.get(id);
+    if (event.mode_change) {
+      const mark = { ...event, type: "mode", text: event.mode_change, call: null, outcome: null };
+      agent.own.push({ type: "mode", event: mark, agent, results: [], spawned: [] });
+    }
     const call = event.type === "result" && agent.calls.get(event.call);
     if (call) return call.results.push(event);
     const row = { type: event.type, event, agent, results: [], spawned: [] };
@@ -69,7 +73,9 @@ class Conversation {
       const call = row.type === "result" && agent.calls.get(row.event.call);
       if (!call) return true;
       call.results.unshift(row.event);
-      if (call.event.outcome === "unknown") call.event.outcome = row.event.outcome;
+      const { outcome, outcome_reason, exit_code } = row.event;
+      if (call.event.outcome === "unknown")
+        Object.assign(call.event, { outcome, outcome_reason, exit_code });
       return false;
     });
   }

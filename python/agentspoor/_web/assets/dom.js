@@ -51,14 +51,40 @@ const tag = (text, tone, title) => h("span.tag", { "data-tone": tone ?? "other",
 
 const OUTCOMES = {
   ok: ["✓ ok", "The call succeeded"],
-  failed: ["✕ failed", "An error or a non-zero exit"],
+  failed: ["✕ failed", "The call ended badly, and may have had effects"],
   denied: ["⊘ denied", "The call never ran"],
-  unknown: ["? unknown", "No result is recorded"],
+  unknown: ["? unknown", "No record shows how the call ended"],
 };
 
-function outcomeBadge(outcome) {
+const REASONS = {
+  interrupted: "interrupted",
+  killed: "killed",
+  timeout: "timed out",
+  person: "by a person",
+  rule: "by a rule",
+  hook: "by a hook",
+  reviewer: "by the reviewer",
+  cancelled: "cancelled",
+  running: "last seen running",
+  "no-result": "no result",
+  unrecognised: "the result does not say",
+};
+
+/** Who let a call run, under which mode and with which model, as far as that is recorded. */
+function authority({ allowed_by: by, permission_mode: mode, model }) {
+  const who = by && `Allowed by ${["reviewer", "mode"].includes(by) ? "the" : "a"} ${by}`;
+  const facts = [who, mode && `mode ${mode}`, model].filter(Boolean);
+  return facts.length > 0 && h("p.source", facts.join(" · "));
+}
+
+const ranInstead = ({ ran_instead: text }) =>
+  text != null && [h("p.source", "A hook rewrote the call, and this ran"), h("pre.block", text)];
+
+function outcomeBadge({ outcome, outcome_reason: reason, exit_code: code }) {
   if (!outcome) return null;
-  const [label, title] = OUTCOMES[outcome];
+  const [name, title] = OUTCOMES[outcome];
+  const why = reason === "exit" ? `exit ${code}` : REASONS[reason];
+  const label = why ? `${name} · ${why}` : name;
   return h("span.outcome", { "data-tone": outcome, title }, label);
 }
 

@@ -8,6 +8,7 @@ class Filters {
     thinking: "Thinking",
     call: "Tools",
     context: "Context",
+    mode: "Mode changes",
     fragment: "Damaged",
   };
 

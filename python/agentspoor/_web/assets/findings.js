@@ -22,8 +22,8 @@ function drawStep(tone, known, heading, time, ...body) {
 }
 
 /** The folder that holds a finding's files, so that it is shown only once. */
-function folderOf({ path, prompt, chain, result }) {
-  const others = [prompt, result, ...chain].map((record) => record?.path).filter(Boolean);
+function folderOf({ path, prompt, trigger, chain, result }) {
+  const others = [prompt, trigger, result, ...chain].map((record) => record?.path).filter(Boolean);
   const parts = path.split(/(?<=[\\/])/).slice(0, -1);
   while (!others.every((other) => other.startsWith(parts.join("")))) parts.pop();
   return parts.join("");
@@ -63,7 +63,12 @@ const oneLineOf = (text) =>
 
 function drawPrompt(finding, folds) {
   const { prompt } = finding;
-  if (!prompt) return drawStep("prompt", false, h("span.soft", "The prompt is not known"), null);
+  if (!prompt) {
+    const why = finding.trigger
+      ? "No person's words are known to lead here"
+      : "The prompt is not known";
+    return drawStep("prompt", false, h("span.soft", why), null);
+  }
   const address =
     prompt.line == null
       ? { type: "prompt", time: prompt.time }
@@ -75,7 +80,20 @@ function drawPrompt(finding, folds) {
     h("strong", "Prompt"),
     prompt.time,
     text,
+    prompt.question && h("p.soft.prose", `In answer to: ${prompt.question}`),
     h("p.source", drawPlace(finding, prompt, address)),
+  );
+}
+
+function drawTrigger(finding, folds) {
+  const { trigger } = finding;
+  return drawStep(
+    "context",
+    true,
+    [h("strong", "Trigger"), tag(trigger.kind, "other", "A machine wrote this, not a person")],
+    trigger.time,
+    folded("div", trigger.text, plain, 3, folds, "trigger"),
+    h("p.source", drawPlace(finding, trigger)),
   );
 }
 
@@ -89,7 +107,9 @@ function drawLink(finding, link) {
   const evidence = [
     link.call_id
       ? [link.tool, link.call_id].filter(Boolean).join(" ")
-      : "The spawning call is not known",
+      : link.link === "command"
+        ? "By the person's command"
+        : "The spawning call is not known",
     link.candidates.length > 0 && `one of ${link.candidates.join(", ")}`,
     link.link && `link: ${link.link}`,
     link.resumed_by && `resumed by ${link.resumed_by}`,
@@ -99,7 +119,7 @@ function drawLink(finding, link) {
   const source = drawPlace(finding, link, link.agent_id && { agent: link.agent_id });
   return drawStep(
     "spawn",
-    Boolean(link.call_id),
+    Boolean(link.call_id) || link.link === "command",
     heading,
     link.time,
     h("p.source", evidence, source && [" · ", source]),
@@ -121,7 +141,8 @@ function drawAction(finding, folds) {
         "The evidence does not show which copy or version is the original",
       ),
     finding.field && h("code.soft", finding.field),
-    outcomeBadge(finding.outcome),
+    finding.change && tag(finding.change, "other", "What the edit did to the matched text"),
+    outcomeBadge(finding),
   ];
   const sources = [
     finding.call_id && `${finding.call_id} · `,
@@ -141,6 +162,9 @@ function drawAction(finding, folds) {
     finding.target && finding.target !== finding.snippet && h("code.prose", finding.target),
     (!finding.diff || finding.inferred) && h("pre.block", before, match && h("mark", match), after),
     finding.diff && folded("div.block", finding.diff, diff, 16, folds, "diff"),
+    ranInstead(finding),
+    finding.error && h("pre.block.error", finding.error),
+    authority(finding),
     h("p.source", sources),
     copies.length > 0 &&
       h("details.source", h("summary", plural(copies.length, "copy", "copies")), copied),
@@ -153,6 +177,9 @@ function drawFinding(finding) {
   const isPrompt =
     finding.role === "asked" &&
     (!prompt || (prompt.path === finding.path && prompt.line === finding.line));
+  const trigger = !isPrompt && finding.trigger && drawTrigger(finding, folds);
+  // A message comes after the spawn of the agent that it resumes.
+  const resumes = finding.trigger?.kind === "resume";
   const actor = agent
     ? `${finding.agent_type ?? "Subagent"} ${agent}`
     : session
@@ -178,7 +205,9 @@ function drawFinding(finding) {
     h(
       "ol.chain",
       !isPrompt && drawPrompt(finding, folds),
+      !resumes && trigger,
       finding.chain.toReversed().map((link) => drawLink(finding, link)),
+      resumes && trigger,
       drawAction(finding, folds),
     ),
     h("footer.source", `Files in ${folderOf(finding)}`),
@@ -187,7 +216,8 @@ function drawFinding(finding) {
 
 function findingText(finding) {
   const links = finding.chain.flatMap((link) => [link.description, link.agent_id, link.call_id]);
-  return [...Object.values(finding), finding.prompt?.text, ...links].filter(
+  const causes = [finding.prompt?.text, finding.trigger?.text];
+  return [...Object.values(finding), ...causes, ...links].filter(
     (value) => typeof value === "string",
   );
 }

@@ -19,6 +19,7 @@ function drawHeading({ session, tokens, account, revealed, back }, { rows }) {
       ["Harness", [session.harness, session.version].filter(Boolean).join(" ")],
       ["Model", session.models.join(", ")],
       ["Permission mode", session.permission_mode],
+      ["Forked from", session.forked_from],
       ["Branch", session.branch],
       ["Folder", session.cwd],
       ["Started", first != null && zoned(first), first != null ? utc(first) : null],
@@ -30,6 +31,7 @@ function drawHeading({ session, tokens, account, revealed, back }, { rows }) {
   fill(
     $("notices"),
     revealNotice(revealed),
+    session.bypassed && h("p.notice", "Permissions were bypassed in this session."),
     session.orphan &&
       h("p.notice", "The main transcript of this session is gone. This is what remains."),
     problemsNotice(account),

@@ -11,6 +11,7 @@ function drawRow(row, view) {
   const draw = {
     agent: drawAgent,
     call: drawCall,
+    mode: drawModeChange,
     prompt: drawSpeech,
     brief: drawSpeech,
     message: drawSpeech,
@@ -112,7 +113,7 @@ function drawAside(row, view, folds) {
       row.open,
       tag(ASIDES[row.type] ?? row.type, row.type),
       h("span.clip.grow.soft", !(row.open && text) && preview),
-      outcomeBadge(row.event.outcome),
+      outcomeBadge(row.event),
     ),
     row.open &&
       h("div.detail", text && folded(box, text, draw, 40, folds, "text"), drawSource(row, view)),
@@ -135,7 +136,7 @@ function drawCall(row, view, folds) {
     ),
     event.diff && drawDiffSize(event.diff),
     took >= 1000 && !event.estimated && h("small", duration(took)),
-    outcomeBadge(event.outcome),
+    outcomeBadge(event),
   );
   const changes = event.diff && folded("div.block", event.diff, diff, 12, folds, "diff");
   const outputs = (lines) =>
@@ -152,7 +153,7 @@ function drawCall(row, view, folds) {
         : row.open && h("p.source", "Empty"),
     );
   if (!row.open) {
-    const shown = [changes, row.failed && outputs(2)].flat().filter(Boolean);
+    const shown = [ranInstead(event), changes, row.failed && outputs(2)].flat().filter(Boolean);
     return [head, shown.length > 0 && h("div.detail", shown)];
   }
   const fields = (event.fields ?? []).map(([name, text], index) => [
@@ -165,12 +166,16 @@ function drawCall(row, view, folds) {
       "div.detail",
       changes,
       fields.length > 0 && [h("p.label", "Input"), h("dl.block.fields", fields)],
+      ranInstead(event),
       h("p.label", results.length ? "Result" : "No result is recorded"),
       outputs(20),
+      authority(event),
       drawSource(row, view),
     ),
   ];
 }
+
+const drawModeChange = (row, view) => drawHead(row, view, false, tag(row.event.text, "denied"));
 
 function drawDiffSize(text) {
   const [added, removed] = [/^\+/gm, /^-/gm].map((sign) => text.match(sign)?.length ?? 0);

@@ -201,6 +201,12 @@ pub trait Harness: Sync {
         BriefText { words: recorded, description: None }
     }
 
+    /// The part of a failed or refused call's output that says what went wrong, without the
+    /// lines that the harness puts before it.
+    fn error_text<'a>(&self, output: &'a str) -> &'a str {
+        output
+    }
+
     /// Turns a `Class::Database` or `Class::Converted` file into JSON records for the reader. It
     /// stops when `feed` returns false. An error makes a miss inconclusive.
     fn convert(

@@ -26,7 +26,7 @@ pub use detect::detect;
 pub use home::Home;
 pub use source::{Class, PathParts, Source, with_parts};
 use unrecognised::{LogReader, Unrecognised};
-use wording::{leading_id, number_after, starts_with_any, tagged};
+use wording::{Phrase, first_tagged, leading_id, meaning, number_after, starts_with_any, tagged};
 
 /// In the order in which they are asked: Cowork's files lie in a Claude Code layout.
 pub static ALL: &[&dyn Harness] = &[

@@ -22,3 +22,30 @@ pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let rest = text.split_once(&format!("<{tag}>"))?.1;
     Some(rest.rsplit_once(&format!("</{tag}>")).map_or(rest, |(inner, _)| inner).trim())
 }
+
+/// Where a harness's sentence is looked for.
+#[derive(Clone, Copy)]
+pub enum Phrase {
+    Starts(&'static str),
+    /// Anywhere in the first line.
+    InLine(&'static str),
+    /// Anywhere. Only for a text that the harness wrote whole.
+    Holds(&'static str),
+}
+
+/// What the first row that fits a text says it means.
+pub fn meaning<T: Copy>(table: &[(Phrase, T)], text: &str) -> Option<T> {
+    let line = text.lines().next().unwrap_or_default();
+    let fits = |phrase: Phrase| match phrase {
+        Phrase::Starts(words) => text.starts_with(words),
+        Phrase::InLine(words) => line.contains(words),
+        Phrase::Holds(words) => text.contains(words),
+    };
+    table.iter().find(|(phrase, _)| fits(*phrase)).map(|&(_, meaning)| meaning)
+}
+
+/// The text between the first `<tag>` and the `</tag>` after it.
+pub fn first_tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let rest = text.split_once(&format!("<{tag}>"))?.1;
+    Some(rest.split_once(&format!("</{tag}>"))?.0.trim())
+}

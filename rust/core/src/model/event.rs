@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Owned;
 
 use super::time::Micros;
-use super::{Body, Call, Input, Kind, Outcome, Step};
+use super::{Body, Call, Input, Kind, Step, Verdict};
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
 
@@ -37,7 +37,8 @@ pub enum Role {
 }
 
 /// Whether a record is the original, and if not, how it came to be here.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+/// The later a variant, the further the record is from the original.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     #[default]
@@ -50,10 +51,30 @@ pub enum Origin {
     Foreign,
     /// Repeats a record for a user interface or a log.
     Echo,
+    /// A call as a hook rewrote it, after the call as the agent made it.
+    Rewritten,
     /// History that a forked session carries on from.
     Forked,
     /// A parent's history, copied into a child and given the child's time.
     Inherited,
+}
+
+impl Origin {
+    /// Whether an earlier record of the same file stands for this one.
+    pub fn is_repeat(self) -> bool {
+        matches!(self, Self::Echo | Self::Rewritten)
+    }
+}
+
+/// What a permission mode means for the calls that are made under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Checks {
+    /// A person or a reviewer may be asked.
+    #[default]
+    Asked,
+    /// Nobody is asked, but a sandbox holds the call.
+    Sandboxed,
+    Bypassed,
 }
 
 /// Who a record belongs to, and where and when. An empty string is unknown.
@@ -69,6 +90,10 @@ pub struct Stamp {
     pub time: Option<Micros>,
     pub time_estimated: bool,
     pub origin: Origin,
+    /// In the harness's own words. `Out::permission_mode` sets it, and `checks` with it.
+    pub permission_mode: String,
+    pub checks: Checks,
+    pub model: String,
 }
 
 pub fn known(text: &str) -> Option<&str> {
@@ -91,8 +116,8 @@ pub struct Event<'a> {
     /// Counts the events of one record.
     pub part: u32,
     pub call: Option<Call<'a>>,
-    /// Set on a result; a call learns its outcome through `Sink::settle`.
-    pub outcome: Option<Outcome>,
+    /// Set on a result; a call learns its verdict through `Sink::settle`.
+    pub verdict: Option<Verdict>,
     /// The first body is what a reader wants to see; all are searched.
     pub bodies: &'a [Body<'a>],
     /// The text to show in place of the bodies, where the harness wraps it in markup.
@@ -102,7 +127,7 @@ pub struct Event<'a> {
 impl<'a> Event<'a> {
     /// An event with no call and no content.
     pub fn bare(r#type: EventType, stamp: &'a Stamp, at: Position) -> Self {
-        Self { r#type, stamp, at, part: 0, call: None, outcome: None, bodies: &[], shown: None }
+        Self { r#type, stamp, at, part: 0, call: None, verdict: None, bodies: &[], shown: None }
     }
 
     pub fn role(&self) -> Role {

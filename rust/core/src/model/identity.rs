@@ -27,6 +27,15 @@ pub struct Identity {
     pub model: Option<String>,
     pub permission_mode: Option<String>,
     pub branch: Option<String>,
+    /// The session that this one was forked from.
+    pub forked_from: Option<String>,
+    /// The harness's id for the turn of the main agent that this agent began in.
+    pub turn_id: Option<String>,
+    /// Each permission mode in the records that were read, in the order first seen.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub permission_modes: Vec<String>,
+    /// One of them let calls run with no check.
+    pub bypassed: bool,
 }
 
 /// Fills a field of an identity from the first record that has it.

@@ -20,6 +20,8 @@ pub struct Tools {
     pub refine: fn(Call, &Owned, &mut Input),
     /// The end of a path as the user's machine knows it, if this path is a sandbox's view of one.
     pub outside_sandbox: fn(&str) -> Option<&str>,
+    /// Tools whose result alone says whether they started an agent.
+    pub may_spawn: Names,
 }
 
 type Names = &'static [&'static str];
@@ -139,6 +141,7 @@ impl Tools {
         wrapper: None,
         refine: |_, _, _| {},
         outside_sandbox: |_| None,
+        may_spawn: &[],
     };
 
     pub fn named(&self, name: &str) -> Option<Tool> {

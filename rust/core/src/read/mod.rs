@@ -1,8 +1,10 @@
 //! Reads one file: runs its harness's reader over the records, and hands the events to a sink.
 
+mod calls;
 mod out;
 mod prompt;
 mod reorder;
+mod repeats;
 mod sink;
 mod transcript;
 
@@ -10,8 +12,8 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use out::{Out, State};
-pub use prompt::CurrentPrompt;
-pub use sink::{Children, Each, Header, Sink};
+pub use prompt::{Cause, Prompts};
+pub use sink::{Children, Each, Header, Settlement, Sink};
 pub use transcript::{DAMAGED, Transcript};
 
 use crate::harness::{self, Context, Extent, Source};

@@ -5,27 +5,16 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Sink;
+use super::calls::Calls;
+use super::repeats::Repeats;
+use super::{Settlement, Sink};
 use crate::harness::Source;
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
 use crate::model::{
-    Body, Call, Event, EventType, Identity, Kind, Origin, Outcome, Problem, Stamp, Usage,
+    Authority, Behind, Body, Call, Checks, Event, EventType, Identity, Kind, Origin, Problem,
+    Stamp, Trigger, TriggerKind, Usage, Verdict,
 };
-
-/// A call that its result may still need to name.
-struct Known {
-    id: String,
-    tool: String,
-    kind: Kind,
-    settled: bool,
-}
-
-impl Known {
-    fn is(&self, id: &str) -> bool {
-        json::same(self.id.as_bytes(), id.as_bytes())
-    }
-}
 
 /// What has been learnt from a file so far.
 #[derive(Default)]
@@ -43,12 +32,11 @@ pub struct State {
     /// The parts of the current record that its events carry.
     pub covered: Vec<Range<u32>>,
     pub part: u32,
-    calls: VecDeque<Known>,
+    calls: Calls,
     /// Results whose call has not been seen: parallel calls can be written after their results.
-    early: VecDeque<(String, Outcome, Position)>,
-    /// Hashes that identify the latest records.
-    recent: [u64; 32],
-    /// The current record is the same as a recent one.
+    early: VecDeque<(String, Verdict, Option<u64>)>,
+    repeats: Repeats,
+    /// The current record is the same as an earlier one.
     pub(super) repeated: bool,
 }
 
@@ -70,12 +58,12 @@ impl Out<'_> {
         &mut self,
         r#type: EventType,
         call: Option<Call>,
-        outcome: Option<Outcome>,
+        verdict: Option<Verdict>,
         bodies: &[Body],
         shown: Option<&str>,
     ) {
         let state = &mut self.state;
-        if state.repeated {
+        if state.repeated && state.stamp.origin != Origin::Rewritten {
             state.stamp.origin = Origin::Echo;
         }
         state.covered.extend(bodies.iter().filter_map(|body| body.value()).map(Value::span));
@@ -85,7 +73,7 @@ impl Out<'_> {
             at: state.at,
             part: state.part,
             call,
-            outcome,
+            verdict,
             bodies,
             shown,
         };
@@ -96,24 +84,33 @@ impl Out<'_> {
         {
             state.identity.first_prompt = Some(event.text());
         }
+        if let Some(prompts) = self.sink.prompts() {
+            prompts.note(&event);
+        }
         self.sink.event(&event);
         state.part += 1;
     }
 
-    /// Says that this record has an id, so that the same one written twice counts once.
-    pub fn identify(&mut self, id: &[u8], record: Value) {
-        if id.is_empty() {
-            return;
+    /// Says what this record shares with its repeats alone, so that they count once. A repeat
+    /// takes its original's id, so the stamp's must be set first.
+    pub fn identify(&mut self, mark: u64) {
+        let State { repeats, stamp, repeated, .. } = &mut self.state;
+        if let Some(original) = repeats.original(mark, &stamp.id) {
+            original.clone_into(&mut stamp.id);
+            *repeated = true;
         }
-        let state = &mut self.state;
-        let mark = xxh3_64_with_seed(id, record.raw().len() as u64);
-        state.repeated = state.recent.iter().fold(false, |seen, &each| seen | (each == mark));
-        state.recent[state.records as usize % state.recent.len()] = mark;
+    }
+
+    /// The same for a record that keeps its id when it is written again.
+    pub fn identify_by_id(&mut self, id: Value, record: Value) {
+        if !id.raw().is_empty() {
+            self.identify(xxh3_64_with_seed(id.raw(), record.raw().len() as u64));
+        }
     }
 
     /// The same for a format whose records have a time but no id.
     pub fn identify_by_content(&mut self, record: Value) {
-        self.identify(&xxh3_64(record.raw()).to_le_bytes(), record);
+        self.identify(xxh3_64(record.raw()));
     }
 
     /// An event that is no call or result. One with no content is dropped.
@@ -138,16 +135,9 @@ impl Out<'_> {
     }
 
     pub fn call(&mut self, call: Call, bodies: &[Body]) {
-        let calls = &mut self.state.calls;
-        if self.state.stamp.origin != Origin::Echo || !calls.iter().any(|known| known.is(call.id)) {
-            // Answered calls are kept for a while, for records that repeat them.
-            let full = calls.len() >= 32;
-            let oldest = full.then(|| calls.iter().position(|known| known.settled)).flatten();
-            let spare = oldest.or((calls.len() >= 4096).then_some(0)).and_then(|i| calls.remove(i));
-            let (mut id, mut tool) = spare.map(|old| (old.id, old.tool)).unwrap_or_default();
-            call.id.clone_into(&mut id);
-            call.tool.clone_into(&mut tool);
-            calls.push_back(Known { id, tool, kind: call.kind, settled: false });
+        let State { calls, stamp, repeated, .. } = &mut self.state;
+        if !(stamp.origin.is_repeat() || *repeated) || calls.get(call.id).is_none() {
+            calls.add(call, stamp.checks != Checks::Asked);
         }
         self.emit(EventType::Call, Some(call), None, bodies, None);
         let early = &mut self.state.early;
@@ -155,44 +145,109 @@ impl Out<'_> {
             .iter()
             .position(|(id, ..)| !id.is_empty() && id == call.id)
             .and_then(|i| early.remove(i));
-        if let Some((_, outcome, at)) = answer {
-            let here = std::mem::replace(&mut self.state.at, at);
-            self.settle(call.id, outcome);
-            self.state.at = here;
+        if let Some((_, verdict, line)) = answer {
+            self.conclude(Settlement { call_id: call.id, verdict, line, output: None });
         }
+    }
+
+    /// The input that a hook put in place of a call's own. It may lie in a string of the record.
+    pub fn rewritten(&mut self, call: Call, input: Value) {
+        let (origin, covered) = (self.state.stamp.origin, self.state.covered.len());
+        if origin != Origin::Forked {
+            self.state.stamp.origin = Origin::Rewritten;
+        }
+        self.call(call, &[Body::Json("input", input)]);
+        self.state.covered.truncate(covered);
+        self.state.stamp.origin = origin;
     }
 
     /// The tool and kind of a recent or unanswered call.
     pub fn called(&self, call_id: &str) -> Option<(&str, Kind)> {
-        let known = self.state.calls.iter().rev().find(|known| known.is(call_id))?;
-        Some((&known.tool, known.kind))
+        self.state.calls.get(call_id).map(|known| (&*known.tool, known.kind))
     }
 
-    /// A call's result. An outcome of `Unknown` leaves the call open.
-    pub fn result(&mut self, call_id: &str, outcome: Outcome, bodies: &[Body]) {
+    /// The verdict so far on such a call.
+    pub fn verdict(&self, call_id: &str) -> Option<Verdict> {
+        self.state.calls.get(call_id).map(|known| known.verdict)
+    }
+
+    /// Says that a call began to run, after which nothing makes it `denied`.
+    pub fn started(&mut self, call_id: &str) {
+        if let Some(known) = self.state.calls.get_mut(call_id) {
+            known.started = true;
+        }
+    }
+
+    pub fn allowed(&mut self, call_id: &str, by: Authority) {
+        if let Some(known) = self.state.calls.get_mut(call_id) {
+            known.allowed_by = Some(by);
+        }
+    }
+
+    /// A call's result. The first body is the harness's words about it.
+    pub fn result(&mut self, call_id: &str, verdict: Verdict, bodies: &[Body]) {
         let tools = self.source.description().tools;
         let unnamed = Call { id: call_id, tool: "", kind: Kind::Other, spawns: false, tools };
-        let calls = std::mem::take(&mut self.state.calls);
-        let call = match calls.iter().rev().find(|known| known.is(call_id)) {
-            Some(known) => Call { id: call_id, tool: &known.tool, ..unnamed.of_kind(known.kind) },
+        let (mut calls, line) = (std::mem::take(&mut self.state.calls), self.state.at.line);
+        let (call, verdict) = match calls.get_mut(call_id) {
+            Some(known) => {
+                let verdict = known.weigh(verdict);
+                (Call { tool: &known.tool, ..unnamed.of_kind(known.kind) }, verdict)
+            }
             None => {
-                let State { early, at, .. } = &mut self.state;
-                early.truncate(31);
-                early.push_front((call_id.to_owned(), outcome, *at));
-                unnamed
+                self.state.early.truncate(31);
+                self.state.early.push_front((call_id.to_owned(), verdict, line));
+                (unnamed, verdict)
             }
         };
-        self.emit(EventType::Result, Some(call), Some(outcome), bodies, None);
+        self.emit(EventType::Result, Some(call), Some(verdict), bodies, None);
         self.state.calls = calls;
-        self.settle(call_id, outcome);
+        self.sink.settle(&Settlement { call_id, verdict, line, output: bodies.first().copied() });
     }
 
-    pub fn settle(&mut self, call_id: &str, outcome: Outcome) {
-        if outcome != Outcome::Unknown {
-            if let Some(known) = self.state.calls.iter_mut().rev().find(|known| known.is(call_id)) {
-                known.settled = true;
-            }
-            self.sink.settle(call_id, outcome, self.state.at);
+    fn conclude(&mut self, mut said: Settlement) {
+        if let Some(known) = self.state.calls.get_mut(said.call_id) {
+            said.verdict = known.weigh(said.verdict);
+        }
+        self.sink.settle(&said);
+    }
+
+    /// This record, which is not the call's result, says how it ended.
+    pub fn settle(&mut self, call_id: &str, verdict: Verdict, words: &str) {
+        let output = (!words.is_empty()).then_some(Body::Text("", words));
+        self.conclude(Settlement { call_id, verdict, line: self.state.at.line, output });
+    }
+
+    /// The same where the evidence is not this record, but another file or that none came.
+    pub fn revise(&mut self, call_id: &str, verdict: Verdict, words: &str) {
+        let output = (!words.is_empty()).then_some(Body::Text("", words));
+        self.conclude(Settlement { call_id, verdict, line: None, output });
+    }
+
+    /// Makes a verdict that was given `for_now` final.
+    pub fn confirm(&mut self, call_id: &str) {
+        if let Some(verdict) = self.verdict(call_id) {
+            self.revise(call_id, Verdict { is_final: true, ..verdict }, "");
+        }
+    }
+
+    /// Whether this call's verdict is worth opening another file for.
+    pub fn awaits(&self, call_id: &str) -> bool {
+        self.sink.awaits(call_id)
+    }
+
+    /// The mode of this record and those after it. An empty name says that it is not known.
+    pub fn permission_mode(&mut self, name: &str, checks: Checks) {
+        let State { stamp, identity, .. } = &mut self.state;
+        name.clone_into(&mut stamp.permission_mode);
+        stamp.checks = checks;
+        if name.is_empty() || matches!(stamp.origin, Origin::Inherited | Origin::Forked) {
+            return;
+        }
+        identity.bypassed |= checks == Checks::Bypassed;
+        let modes = &mut identity.permission_modes;
+        if modes.len() < 32 && !modes.iter().any(|known| known == name) {
+            modes.push(name.to_owned());
         }
     }
 
@@ -202,8 +257,37 @@ impl Out<'_> {
         }
     }
 
+    /// Names this record and its parent, before its events. Prompts then follow this tree.
+    pub fn descend(&mut self, id: Value, parent: Value) {
+        if let Some(prompts) = self.sink.prompts().filter(|_| id.is_string()) {
+            prompts.descend(id.raw(), parent.raw());
+        }
+    }
+
+    /// Says that a machine's words, and not a person's, set the main agent going.
+    pub fn trigger<'b>(
+        &mut self,
+        kind: TriggerKind,
+        text: &str,
+        behind: impl FnOnce() -> Behind<'b>,
+    ) {
+        let State { stamp, at, repeated, .. } = &self.state;
+        let counts = stamp.agent.is_empty() && !stamp.origin.is_repeat() && !repeated;
+        if let Some(prompts) = self.sink.prompts().filter(|_| counts) {
+            let text = text.trim().to_owned();
+            prompts.trigger(Trigger { kind, text, time: stamp.time, line: at.line }, behind());
+        }
+    }
+
+    /// Says that the prompt just given may be run as an agent, which will name this turn.
+    pub fn turn(&mut self, id: &str) {
+        self.sink.turn(id, &self.state.rest_of_record());
+    }
+
     pub fn lose_prompt(&mut self) {
-        self.sink.lose_prompt(None);
+        if let Some(prompts) = self.sink.prompts() {
+            prompts.lose(None);
+        }
     }
 
     pub fn wants_only_heads(&self) -> bool {

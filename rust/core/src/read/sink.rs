@@ -1,9 +1,18 @@
 //! What receives a file's events.
 
-use super::State;
+use super::{Prompts, State};
 use crate::io::json::Value;
-use crate::io::records::Position;
-use crate::model::{Event, Identity, Outcome, Stamp, Usage};
+use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
+
+/// A record's word on how a call ended.
+pub struct Settlement<'a> {
+    pub call_id: &'a str,
+    pub verdict: Verdict,
+    /// None if the evidence is an earlier settlement's record, or another file.
+    pub line: Option<u64>,
+    /// What the harness said about it.
+    pub output: Option<Body<'a>>,
+}
 
 /// For each record, `begin` is called first, then the others any number of times, then `end`.
 #[allow(unused_variables)]
@@ -15,16 +24,22 @@ pub trait Sink {
     /// stamp's `origin` says so.
     fn event(&mut self, event: &Event);
 
-    /// The record at `at` says how an earlier call ended. It always follows that call's event,
-    /// but may never come, and may name a call that this file does not have.
-    fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {}
+    /// Says how an earlier call ended. Each one replaces the one before, up to the first that is
+    /// final. It always follows that call's event, but may never come, and may name a call that
+    /// this file does not have.
+    fn settle(&mut self, said: &Settlement) {}
+
+    /// Whether this call's verdict is worth opening another file for.
+    fn awaits(&self, call_id: &str) -> bool {
+        false
+    }
+
+    /// The latest prompt opened the turn that has this id. See `Identity::turn_id`.
+    fn turn(&mut self, id: &str, record: &Event) {}
 
     /// Evidence, of the kind `rule` names, that this call started the agent known as `name`.
     /// The same evidence may come more than once.
     fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {}
-
-    /// A person's prompt was here, and is lost. `start` is what is left of it.
-    fn lose_prompt(&mut self, start: Option<&str>) {}
 
     /// Tokens to add to the stamp's agent. They are negative where a record corrects a count.
     fn usage(&mut self, stamp: &Stamp, model: &str, usage: &Usage) {}
@@ -39,9 +54,10 @@ pub trait Sink {
         true
     }
 
-    /// Unless this is true, `lose_prompt` may not be called.
-    fn wants_prompts(&self) -> bool {
-        false
+    /// A sink that needs to know what led to an event keeps one of these. It is brought up to
+    /// date before each event.
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        None
     }
 
     /// Unless this is true, `usage` may not be called.

@@ -42,6 +42,9 @@ impl<'a> Transcript<'a> {
         (state.stamp.time, state.stamp.origin) = (None, Origin::Own);
         state.stamp.id.clear();
         state.covered.clear();
+        if let Some(prompts) = out.sink.prompts() {
+            prompts.begin();
+        }
         let bytes = match piece {
             Piece::Record(record) => {
                 state.records += 1;
@@ -81,10 +84,10 @@ impl<'a> Transcript<'a> {
         let cleaned: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
         self.reader.fragment(&cleaned, out);
         out.stamp_as_owner();
-        if out.sink.wants_prompts()
+        if let Some(prompts) = out.sink.prompts()
             && let Some(start) = cut_prompt(&cleaned, self.source, self.context)
         {
-            out.sink.lose_prompt(Some(&start));
+            prompts.lose(Some(&start));
         }
         out.sink.begin(&cleaned);
         out.emit(EventType::Fragment, None, None, &[Body::Raw(&json::lossy(&cleaned))], None);

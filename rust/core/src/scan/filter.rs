@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::harness::Harness;
 use crate::model::time::Micros;
-use crate::model::{Event, Role, known};
+use crate::model::{Event, EventType, Outcome, Role, known};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +21,8 @@ pub struct Filter {
     pub until: Option<Micros>,
     pub tool: Vec<String>,
     pub role: Vec<Role>,
+    /// `admits` passes every call and result, whose outcomes only later records give.
+    pub outcome: Vec<Outcome>,
     pub subagents_only: bool,
 }
 
@@ -67,6 +69,7 @@ impl Filter {
             || self.since.or(self.until).is_some()
             || !self.tool.is_empty()
             || !self.role.is_empty()
+            || !self.outcome.is_empty()
             || self.subagents_only
     }
 
@@ -78,6 +81,10 @@ impl Filter {
             && self.since.zip(work.ended).is_none_or(|(since, ended)| ended >= since)
             && self.until.zip(work.started).is_none_or(|(until, started)| started <= until)
             && (work.has_subagent || !self.subagents_only)
+    }
+
+    pub fn admits_outcome(&self, outcome: Option<Outcome>) -> bool {
+        self.outcome.is_empty() || outcome.is_some_and(|own| self.outcome.contains(&own))
     }
 
     pub fn admits(&self, event: &Event, harness: &dyn Harness) -> bool {
@@ -96,6 +103,8 @@ impl Filter {
             names.iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
         };
         self.admits_work(&work)
+            && (self.outcome.is_empty()
+                || matches!(event.r#type, EventType::Call | EventType::Result))
             && (self.tool.is_empty() || self.tool.iter().any(tool))
             && (self.role.is_empty() || self.role.contains(&event.role()))
     }

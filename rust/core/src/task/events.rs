@@ -2,14 +2,13 @@
 
 use std::io;
 
-use super::queue::Queue;
+use super::queue::{Queue, Release};
 use super::row;
 use crate::harness::{Class, Source, spill};
 use crate::io::disk;
 use crate::io::json::{self, Value};
-use crate::io::records::Position;
-use crate::model::{Event, EventType, Origin, Outcome};
-use crate::read::{self, Sink, State};
+use crate::model::{Event, EventType, Origin};
+use crate::read::{self, Settlement, Sink, State};
 use crate::scan::{Entry, Status, Task, Worker};
 use crate::search::mask::Masker;
 use crate::wire::EventsJob;
@@ -46,14 +45,18 @@ impl EventSink<'_, '_> {
 
 impl Sink for EventSink<'_, '_> {
     fn event(&mut self, event: &Event) {
-        self.queue.count();
-        if !matches!(event.stamp.origin, Origin::Echo | Origin::Inherited) {
+        self.queue.count(event);
+        if !event.stamp.origin.is_repeat() && event.stamp.origin != Origin::Inherited {
             self.push(event, None);
         }
     }
 
-    fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {
-        self.queue.settle(call_id, outcome, at);
+    fn settle(&mut self, said: &Settlement) {
+        self.queue.settle(said);
+    }
+
+    fn awaits(&self, call_id: &str) -> bool {
+        self.queue.awaits(call_id)
     }
 
     fn end(&mut self, record: Option<Value>, state: &State) -> bool {
@@ -79,7 +82,7 @@ impl Task for EventsJob {
             Err(status) => return Ok(status),
         };
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
-        let queue = Queue::new(worker, &entry.source, &opened);
+        let queue = Queue::new(worker, &entry.source, &opened, Release::ALL);
         let mut sink = EventSink { job: self, queue, shown: false };
         let mut state = read::read(&entry.source, &opened, &mut window, context, &mut sink)?;
         sink.queue.finish(&mut state);

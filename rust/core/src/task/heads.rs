@@ -83,6 +83,12 @@ fn by_place(source: &Source) -> Option<Chunk> {
     Some(Chunk { path: source.path.clone(), json, ..Chunk::default() })
 }
 
+fn is_in_store(source: &Source) -> bool {
+    let folders = source.description().session_folders;
+    source.harness.is_some()
+        && with_parts(&source.path, |parts| folders.iter().any(|name| parts.under(name)))
+}
+
 fn side_file(source: &Source, worker: &mut Worker) -> Status {
     let identity = source.harness().side_identity(source, worker.shared.context());
     let identities = vec![masked_identity(&identity, &worker.shared.masker)];
@@ -102,6 +108,9 @@ impl Task for HeadsJob {
 
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
         let context = worker.shared.context();
+        if self.loose && is_in_store(&entry.source) {
+            return Ok(Status::Read(0));
+        }
         if !entry.source.class.is_conversation() {
             return Ok(side_file(&entry.source, worker));
         }

@@ -1,6 +1,7 @@
 //! The jobs that a scan can do: one file for each, and the rows that several of them share.
 
 mod events;
+mod fate;
 mod heads;
 mod index;
 mod outline;
@@ -58,8 +59,9 @@ fn masked_identity(identity: &Identity, masker: &Masker) -> Identity {
             text.replace_range(end.., "…");
         }
     }
-    let Identity { cwd, model, permission_mode, agent_type, .. } = &mut identity;
-    for name in [cwd, model, permission_mode, agent_type].into_iter().flatten() {
+    let Identity { cwd, model, permission_mode, permission_modes, agent_type, .. } = &mut identity;
+    let names = [cwd, model, permission_mode, agent_type].into_iter().flatten();
+    for name in names.chain(permission_modes) {
         masker.mask_in_place(name, "");
     }
     identity

@@ -8,9 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::row::owned;
 use super::{LABEL_LENGTH, chunk, masked_identity, report_problems};
 use crate::harness::{Class, Harness};
-use crate::io::records::Position;
 use crate::model::{Brief, Call, Event, EventType, Origin, Outcome};
-use crate::read::{self, CurrentPrompt, Sink};
+use crate::read::{self, Cause, Prompts, Settlement, Sink};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
 use crate::search::mask::Masker;
 use crate::wire::{self, Link, PromisedSpill, Spawn};
@@ -21,9 +20,11 @@ struct OutlineSink<'a> {
     body: wire::Outline,
     harness: &'a dyn Harness,
     masker: &'a Masker,
-    prompt: CurrentPrompt,
+    prompts: Prompts,
     open: HashMap<String, usize>,
     linked: HashSet<u64>,
+    /// Calls that are spawns only if a link to an agent follows.
+    undecided: HashMap<String, Spawn>,
 }
 
 /// Small enough to survive as a JSON number anywhere.
@@ -32,16 +33,23 @@ fn brief_hash(text: &str) -> u64 {
 }
 
 impl OutlineSink<'_> {
+    fn cause(&self, event: &Event) -> Cause {
+        self.prompts.cause(event, |text| self.masker.mask(text).into_owned())
+    }
+
     fn spawn(&mut self, event: &Event, call: Call) {
         let input = event.input();
         // Of several briefs, no one describes the call.
         let [brief] = <[Brief; 1]>::try_from(input.briefs).unwrap_or_default();
-        let described = brief.description.as_ref().map(|text| self.masker.mask(text));
         if let Some(agent) = brief.recipient.as_ref().filter(|_| !call.spawns) {
             self.link(call.id, agent, "resume");
         }
-        self.open.insert(call.id.to_owned(), self.body.spawns.len());
-        self.body.spawns.push(Spawn {
+        let label = |text: &str| self.masker.mask(text).chars().take(LABEL_LENGTH).collect();
+        let (spawns, description) =
+            (call.spawns && !brief.resumes, brief.description.as_deref().map(label));
+        let message = brief.words.as_deref().filter(|_| !spawns).map(label);
+        let Cause { prompt, trigger } = self.cause(event);
+        let spawn = Spawn {
             call_id: call.id.to_owned(),
             session_id: owned(&event.stamp.session),
             agent_id: owned(&event.stamp.agent),
@@ -50,14 +58,27 @@ impl OutlineSink<'_> {
             line: event.at.line,
             origin: event.stamp.origin,
             outcome: Outcome::Unknown,
-            spawns: call.spawns && !brief.resumes,
+            spawns,
             is_batch: input.is_batch,
-            description: described.map(|text| text.chars().take(LABEL_LENGTH).collect()),
+            description,
             agent_type: brief.agent_type,
             alias: brief.alias,
             brief: brief.words.as_deref().map(brief_hash),
-            prompt: self.prompt.get(event, |text| self.masker.mask(text).into_owned()),
-        });
+            message,
+            permission_mode: owned(&event.stamp.permission_mode),
+            prompt,
+            trigger,
+        };
+        if call.spawns || call.messages_an_agent() {
+            self.keep(spawn);
+        } else {
+            self.undecided.insert(call.id.to_owned(), Spawn { spawns: true, ..spawn });
+        }
+    }
+
+    fn keep(&mut self, spawn: Spawn) {
+        self.open.insert(spawn.call_id.clone(), self.body.spawns.len());
+        self.body.spawns.push(spawn);
     }
 
     /// Notes that the event's agent has records here, and the first words that it was given.
@@ -83,7 +104,6 @@ impl OutlineSink<'_> {
 
 impl Sink for OutlineSink<'_> {
     fn event(&mut self, event: &Event) {
-        self.prompt.note(event);
         if event.stamp.origin == Origin::Inherited {
             return;
         }
@@ -92,30 +112,35 @@ impl Sink for OutlineSink<'_> {
         }
         self.body.spills.extend(self.promised_spill(event));
         if let Some(call) = event.call.filter(|_| event.r#type == EventType::Call)
-            && (call.spawns || call.messages_an_agent())
-            && !(event.stamp.origin == Origin::Echo && self.open.contains_key(call.id))
+            && (call.spawns
+                || call.messages_an_agent()
+                || call.tools.may_spawn.contains(&call.tool))
+            && !(event.stamp.origin.is_repeat() && self.open.contains_key(call.id))
         {
             self.spawn(event, call);
         }
     }
 
-    fn wants_prompts(&self) -> bool {
-        true
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        Some(&mut self.prompts)
     }
 
-    fn lose_prompt(&mut self, start: Option<&str>) {
-        self.prompt.lose(start);
+    fn turn(&mut self, id: &str, record: &Event) {
+        self.body.turns.extend(self.cause(record).prompt.map(|prompt| (id.to_owned(), prompt)));
     }
 
-    fn settle(&mut self, call_id: &str, outcome: Outcome, _: Position) {
+    fn settle(&mut self, said: &Settlement) {
         if !self.open.is_empty()
-            && let Some(&i) = self.open.get(call_id)
+            && let Some(&i) = self.open.get(said.call_id)
         {
-            self.body.spawns[i].outcome = outcome;
+            self.body.spawns[i].outcome = said.verdict.outcome;
         }
     }
 
     fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {
+        if let Some(spawn) = self.undecided.remove(call_id) {
+            self.keep(spawn);
+        }
         if self.linked.insert(xxh3_64([call_id, name, rule].join("\0").as_bytes())) {
             self.body.links.push(Link { call_id: call_id.to_owned(), name: name.to_owned(), rule });
         }
@@ -133,14 +158,15 @@ impl Task for Outline {
             Err(status) => return Ok(status),
         };
         let (source, shared) = (&entry.source, worker.shared);
-        let (body, prompt, open, linked) = Default::default();
+        let (body, prompts, open, linked, undecided) = Default::default();
         let mut sink = OutlineSink {
             body,
             harness: source.harness(),
             masker: &shared.masker,
-            prompt,
+            prompts,
             open,
             linked,
+            undecided,
         };
         let mut state =
             read::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use memchr::{memchr_iter, memmem};
 
@@ -12,8 +11,8 @@ use crate::harness::{Class, Source, spill, with_parts};
 use crate::io::disk::{self, Input, Opened, Window};
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
-use crate::model::{Body, Event, EventType, Identity, Kind, Origin, Outcome, Prompt, Stamp};
-use crate::read::{self, CurrentPrompt, Sink, State};
+use crate::model::{Body, Event, EventType, Identity, Kind, Origin, Stamp, Verdict};
+use crate::read::{self, Cause, Prompts, Settlement, Sink, State};
 use crate::scan::{Shared, Worker};
 use crate::search::query::{Detail, Query};
 use crate::wire::{Row, SearchJob};
@@ -54,15 +53,15 @@ pub fn spans(
 struct Owner {
     stamp: Stamp,
     call: Option<(String, String, Kind)>,
-    outcome: Option<Outcome>,
-    prompt: Option<Rc<Prompt>>,
+    verdict: Option<Verdict>,
+    cause: Cause,
     result_line: Option<u64>,
 }
 
 struct OwnerSink<'a> {
     mention: &'a str,
     shared: &'a Shared,
-    prompt: CurrentPrompt,
+    prompts: Prompts,
     mentioned: bool,
     owner: Option<Owner>,
 }
@@ -73,16 +72,19 @@ impl Sink for OwnerSink<'_> {
         self.mentioned = memmem::find(raw, last.as_bytes()).is_some();
     }
 
-    fn wants_prompts(&self) -> bool {
-        true
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        Some(&mut self.prompts)
     }
 
-    fn lose_prompt(&mut self, start: Option<&str>) {
-        self.prompt.lose(start);
+    fn settle(&mut self, said: &Settlement) {
+        let its =
+            |owner: &&mut Owner| owner.call.as_ref().is_some_and(|(id, ..)| id == said.call_id);
+        if let Some(owner) = self.owner.as_mut().filter(its) {
+            owner.verdict = Some(said.verdict);
+        }
     }
 
     fn event(&mut self, event: &Event) {
-        self.prompt.note(event);
         let Some(call) = event.call.filter(|_| self.mentioned && event.r#type == EventType::Result)
         else {
             return;
@@ -94,15 +96,15 @@ impl Sink for OwnerSink<'_> {
             self.owner = Some(Owner {
                 stamp: event.stamp.clone(),
                 call: Some((call.id.to_owned(), call.tool.to_owned(), call.kind)),
-                outcome: event.outcome,
-                prompt: self.prompt.get(event, |text| self.shared.masker.mask(text).into_owned()),
+                verdict: event.verdict,
+                cause: self.prompts.cause(event, |text| self.shared.masker.mask(text).into_owned()),
                 result_line: event.at.line,
             });
         }
     }
 
     fn end(&mut self, _: Option<Value>, _: &State) -> bool {
-        self.owner.is_none()
+        self.owner.as_ref().is_none_or(|owner| owner.verdict.is_some_and(|own| !own.is_final))
     }
 }
 
@@ -116,7 +118,7 @@ fn find_owner(source: &Source, shared: &Shared) -> (Owner, Identity, Option<Path
         let mut sink = OwnerSink {
             mention,
             shared,
-            prompt: CurrentPrompt::default(),
+            prompts: Prompts::default(),
             mentioned: false,
             owner: None,
         };
@@ -162,13 +164,15 @@ pub fn search(
     }
     let (owner, identity, transcript) = find_owner(source, shared);
     event.stamp = &owner.stamp;
-    event.outcome = owner.outcome;
+    event.verdict = owner.verdict;
     let tools = source.description().tools;
     event.call = owner.call.as_ref().map(|(id, tool, kind)| tools.call(id, tool).of_kind(*kind));
     if source.class == Class::Text {
         event.r#type = with_parts(&source.path, |parts| source.harness().text_is(parts));
     }
-    if !shared.filter.admits(&event, source.harness()) {
+    if !shared.filter.admits(&event, source.harness())
+        || !shared.filter.admits_outcome(owner.verdict.map(|verdict| verdict.outcome))
+    {
         return Ok(0);
     }
     let field = if source.class == Class::Spill { "output" } else { "text" };
@@ -181,7 +185,9 @@ pub fn search(
             result_line: owner.result_line,
             origin: if is_stray { Origin::Doubtful } else { Origin::Own },
             record_id: None,
-            ..row::of_hit(&event, named, &shared.masker, |hit| hit.prompt = owner.prompt.clone())
+            ..row::of_hit(&event, named, &shared.masker, |hit| {
+                Cause { prompt: hit.prompt, trigger: hit.trigger } = owner.cause.clone();
+            })
         }
     };
     if job.builds_rows() {

@@ -1,105 +1,115 @@
-//! Sends a file's rows in order, each with the outcome that only a later record gives.
+//! Sends a file's rows in order, each with the verdict that only a later record gives.
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
+use super::fate::{Fate, LookAhead, awaited};
 use super::row::weight;
 use super::{chunk, report_problems};
 use crate::harness::Source;
 use crate::io::disk::{Opened, Window};
-use crate::io::records::Position;
-use crate::model::{Event, EventType, Identity, Outcome};
-use crate::read::{self, Sink, State};
+use crate::model::{Event, Identity, Origin};
+use crate::read::{self, Settlement, State};
 use crate::scan::{Chunk, Worker};
 use crate::wire::{self, Content, Row};
 
-/// Rows wait in memory for their outcomes up to this weight. Past it, one look ahead through
-/// the file settles them all.
+/// Rows wait in memory for their verdicts up to this weight. Past it, one look ahead through
+/// the file settles all that would have to wait long.
 const PATIENCE: usize = 8 << 20;
 const CHUNK: usize = 256 << 10;
 
-/// The call whose outcome an event is waiting for.
-fn awaited<'a>(event: &Event<'a>) -> Option<&'a str> {
-    let open = event.r#type == EventType::Call || event.outcome == Some(Outcome::Unknown);
-    event.call.map(|call| call.id).filter(|_| open)
-}
-
-/// Finds the events that do not end well, by their number in the file.
-#[derive(Default)]
-struct LookAhead {
-    seen: u64,
-    open: HashMap<String, Vec<u64>>,
-    not_ok: HashMap<u64, Outcome>,
-}
-
-impl Sink for LookAhead {
-    fn event(&mut self, event: &Event) {
-        self.seen += 1;
-        if let Some(id) = awaited(event) {
-            self.open.entry(id.to_owned()).or_default().push(self.seen);
-        }
-    }
-
-    fn settle(&mut self, call_id: &str, outcome: Outcome, _: Position) {
-        let waiting = self.open.remove(call_id).filter(|_| outcome != Outcome::Ok);
-        self.not_ok.extend(waiting.into_iter().flatten().map(|number| (number, outcome)));
-    }
-}
-
-/// What a look ahead found.
-struct Outcomes {
-    not_ok: HashMap<u64, Outcome>,
-    rest: Outcome,
-}
-
 struct Waiting {
     row: Row,
+    /// Of its event in the file.
     number: u64,
-    for_outcome: bool,
+    /// Set if it is a call's row, or a result's that may change.
+    fate: Option<Fate>,
+    for_verdict: bool,
     /// Neighbouring events still to be added.
     for_events: usize,
+}
+
+/// What becomes of the rows once their outcomes are known.
+#[derive(Clone, Copy)]
+pub struct Release {
+    /// False leaves the outcome filter to the joins, which can still learn an outcome from a copy.
+    pub filters: bool,
+    /// False if only the number of events is wanted.
+    pub sends: bool,
+    /// In events.
+    pub limit: u64,
+}
+
+impl Release {
+    pub const ALL: Self = Self { filters: true, sends: true, limit: u64::MAX };
 }
 
 pub struct Queue<'a, 'w> {
     pub worker: &'a mut Worker<'w>,
     pub source: &'a Source,
     opened: &'a Opened,
+    release: Release,
     seen: u64,
     waiting: VecDeque<Waiting>,
+    /// How many rows have left `waiting`.
+    left: usize,
+    /// By call id, the rows that wait for its verdict, counted from the file's first.
+    open: HashMap<String, Vec<usize>>,
     ready: Vec<Row>,
     waiting_weight: usize,
     ready_weight: usize,
-    ahead: Option<Outcomes>,
+    ahead: Option<HashMap<u64, Box<Fate>>>,
+    /// How many events have been released, and the number of the last.
+    released: (u64, u64),
 }
 
 impl<'a, 'w> Queue<'a, 'w> {
-    pub fn new(worker: &'a mut Worker<'w>, source: &'a Source, opened: &'a Opened) -> Self {
+    pub fn new(
+        worker: &'a mut Worker<'w>,
+        source: &'a Source,
+        opened: &'a Opened,
+        release: Release,
+    ) -> Self {
         Self {
             worker,
             source,
             opened,
+            release,
             seen: 0,
             waiting: VecDeque::new(),
+            left: 0,
+            open: HashMap::new(),
             ready: Vec::new(),
             waiting_weight: 0,
             ready_weight: 0,
             ahead: None,
+            released: (0, 0),
         }
     }
 
     /// Must be called for every event of the file, before any row for it is pushed.
-    pub fn count(&mut self) {
+    pub fn count(&mut self, event: &Event) {
         self.seen += 1;
+        if let Some(call) = event.call.filter(|_| event.stamp.origin == Origin::Rewritten) {
+            let masker = &self.worker.shared.masker;
+            self.each_waiting(call.id, false, |fate| fate.rewrite(event, masker));
+        }
     }
 
     pub fn push(&mut self, row: Row, event: &Event, for_events: usize) {
+        let call = awaited(event);
+        let known = call.and(self.ahead.as_ref()).and_then(|ahead| ahead.get(&self.seen));
+        let mut fate = call.map(|_| known.map(|fate| (**fate).clone()).unwrap_or_default());
+        if let Some(fate) = fate.as_mut().filter(|_| event.stamp.origin == Origin::Rewritten) {
+            fate.rewrite(event, &self.worker.shared.masker);
+        }
+        let call = call.filter(|_| known.is_none());
+        if let Some(id) = call {
+            self.open.entry(id.to_owned()).or_default().push(self.left + self.waiting.len());
+        }
         self.waiting_weight += weight(&row);
-        self.waiting.push_back(Waiting {
-            row,
-            number: self.seen,
-            for_outcome: awaited(event).is_some(),
-            for_events,
-        });
+        let (number, for_verdict) = (self.seen, call.is_some());
+        self.waiting.push_back(Waiting { row, number, fate, for_verdict, for_events });
     }
 
     pub fn add_neighbour(&mut self, neighbour: &Row) {
@@ -115,66 +125,104 @@ impl<'a, 'w> Queue<'a, 'w> {
         !self.waiting.is_empty()
     }
 
-    pub fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {
-        let its = |waiting: &&mut Waiting| {
-            waiting.for_outcome && waiting.row.call_id.as_deref().unwrap_or("") == call_id
-        };
-        for waiting in self.waiting.iter_mut().filter(its) {
-            (waiting.row.outcome, waiting.for_outcome) = (Some(outcome), false);
-            waiting.row.result_line = at.line;
+    pub fn awaits(&self, call_id: &str) -> bool {
+        self.open.contains_key(call_id)
+    }
+
+    /// How many events have passed the outcome filter so far.
+    pub fn released(&self) -> u64 {
+        self.released.0
+    }
+
+    fn each_waiting(&mut self, call_id: &str, is_last: bool, mut change: impl FnMut(&mut Fate)) {
+        if self.open.is_empty() {
+            return;
+        }
+        for &index in self.open.get(call_id).into_iter().flatten() {
+            let waiting = &mut self.waiting[index - self.left];
+            waiting.fate.iter_mut().for_each(&mut change);
+            waiting.for_verdict = !is_last;
+        }
+        if is_last {
+            self.open.remove(call_id);
         }
     }
 
-    fn look_ahead(&self) -> Outcomes {
-        let mut sink = LookAhead::default();
-        let read = read::read(
+    pub fn settle(&mut self, said: &Settlement) {
+        let (harness, masker) = (self.source.harness(), &self.worker.shared.masker);
+        let is_last = said.verdict.is_final;
+        self.each_waiting(said.call_id, is_last, |fate| fate.settle(said, harness, masker));
+    }
+
+    fn look_ahead(&mut self) {
+        let shared = self.worker.shared;
+        let mut sink = LookAhead::new(self.source.harness(), &shared.masker);
+        // What stops this reading also stops the main one, which reports it.
+        _ = read::read(
             self.source,
             self.opened,
             &mut Window::default(),
-            self.worker.shared.context(),
+            shared.context(),
             &mut sink,
         );
-        sink.not_ok
-            .extend(sink.open.into_values().flatten().map(|number| (number, Outcome::Unknown)));
-        // Events that the look ahead did not reach are not known to be fine.
-        let is_whole = read.is_ok_and(|state| state.problems.iter().all(|p| p.searched));
-        Outcomes {
-            not_ok: sink.not_ok,
-            rest: if is_whole { Outcome::Ok } else { Outcome::Unknown },
+        let ahead = sink.into_fates();
+        self.open.retain(|_, rows| {
+            rows.retain(|index| {
+                let waiting = &mut self.waiting[index - self.left];
+                if let Some(fate) = ahead.get(&waiting.number) {
+                    (waiting.fate, waiting.for_verdict) = (Some((**fate).clone()), false);
+                }
+                waiting.for_verdict
+            });
+            !rows.is_empty()
+        });
+        self.ahead = Some(ahead);
+    }
+
+    fn release_first(&mut self, identity: &Identity) {
+        let Some(Waiting { mut row, number, fate, .. }) = self.waiting.pop_front() else { return };
+        let weight = weight(&row);
+        self.left += 1;
+        self.waiting_weight = self.waiting_weight.saturating_sub(weight);
+        if let Some(fate) = fate {
+            fate.apply(&mut row);
+        }
+        let (count, last) = self.released;
+        let count = count + u64::from(count == 0 || number != last);
+        if count > self.release.limit
+            || self.release.filters && !self.worker.shared.filter.admits_outcome(row.outcome)
+        {
+            return;
+        }
+        self.released = (count, number);
+        if self.release.sends {
+            self.ready_weight += weight;
+            self.ready.push(row);
+        }
+        if self.ready_weight > CHUNK {
+            self.send(identity);
         }
     }
 
     /// Call after each record.
     pub fn advance(&mut self, state: &State) {
         if self.waiting_weight > PATIENCE && self.ahead.is_none() && self.waiting.len() > 1 {
-            self.ahead = Some(self.look_ahead());
+            self.look_ahead();
         }
-        while let Some(first) = self.waiting.front_mut() {
-            // Even then a row waits a while, to learn the line of its result.
-            if first.for_outcome
-                && let Some(ahead) =
-                    self.ahead.as_ref().filter(|_| self.waiting_weight > PATIENCE / 8)
-            {
-                first.row.outcome = Some(*ahead.not_ok.get(&first.number).unwrap_or(&ahead.rest));
-                first.for_outcome = false;
-            }
-            if first.for_outcome || first.for_events > 0 {
-                break;
-            }
-            let weight = weight(&first.row);
-            self.waiting_weight = self.waiting_weight.saturating_sub(weight);
-            self.ready_weight += weight;
-            self.ready.extend(self.waiting.pop_front().map(|first| first.row));
-            if self.ready_weight > CHUNK {
-                self.send(&state.identity);
-            }
+        while self.waiting.front().is_some_and(|first| !first.for_verdict && first.for_events == 0)
+        {
+            self.release_first(&state.identity);
         }
     }
 
-    pub fn finish(mut self, state: &mut State) {
-        self.ready.extend(self.waiting.drain(..).map(|waiting| waiting.row));
+    /// Returns how many events were released.
+    pub fn finish(mut self, state: &mut State) -> u64 {
+        while !self.waiting.is_empty() {
+            self.release_first(&state.identity);
+        }
         self.send(&state.identity);
         report_problems(state, self.worker);
+        self.released()
     }
 
     fn send(&mut self, identity: &Identity) {

@@ -1,6 +1,6 @@
 //! Makes an event, or a hit in one, into a row.
 
-use crate::model::{Event, EventType, Kind, Outcome, diff, gist, known};
+use crate::model::{Event, EventType, Kind, Verdict, diff, gist, known};
 use crate::search::mask::Masker;
 use crate::search::query::Detail;
 use crate::wire::{self, Content, Row};
@@ -12,7 +12,9 @@ pub fn owned(text: &str) -> Option<String> {
 fn row(event: &Event, field: Option<String>, content: Content) -> Row {
     let stamp = event.stamp;
     let call = event.call.filter(|call| !call.tool.is_empty());
-    Row {
+    let by_model =
+        matches!(event.r#type, EventType::Call | EventType::Message | EventType::Thinking);
+    let mut row = Row {
         role: event.role(),
         r#type: event.r#type,
         session_id: owned(&stamp.session),
@@ -27,13 +29,24 @@ fn row(event: &Event, field: Option<String>, content: Content) -> Row {
         tool: call.map(|call| call.tool.to_owned()),
         canonical_tool: call.map(|call| call.canonical().to_owned()),
         kind: call.map(|call| call.kind),
-        outcome: event.outcome.or((event.r#type == EventType::Call).then_some(Outcome::Unknown)),
+        outcome: None,
+        outcome_reason: None,
+        exit_code: None,
+        allowed_by: None,
+        permission_mode: owned(&stamp.permission_mode),
+        model: by_model.then(|| owned(&stamp.model)).flatten(),
+        ran_instead: None,
         result_line: None,
         origin: stamp.origin,
         record_id: owned(&stamp.id),
         part: event.part,
         content,
+    };
+    let unanswered = (event.r#type == EventType::Call).then_some(Verdict::NO_RESULT);
+    if let Some(verdict) = event.verdict.or(unanswered) {
+        row.set_verdict(verdict);
     }
+    row
 }
 
 fn names_file(event: &Event) -> bool {
@@ -48,7 +61,7 @@ pub fn of_hit(
     masker: &Masker,
     complete: impl FnOnce(&mut wire::Hit),
 ) -> Row {
-    let Detail { field, snippet, span, blamed, value, .. } = detail;
+    let Detail { field, snippet, span, change, blamed, value, .. } = detail;
     let named = || {
         let path = names_file(event).then(|| event.input().target)??;
         Some(masker.mask(&path).into_owned())
@@ -57,7 +70,10 @@ pub fn of_hit(
         snippet,
         span,
         target: blamed.as_ref().map(|blamed| blamed.path.clone()).or_else(named),
+        change,
+        error: None,
         prompt: None,
+        trigger: None,
         blamed: blamed.map(|own| wire::Blamed {
             effect: own.effect,
             inferred: own.inferred,

@@ -5,14 +5,13 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::queue::Queue;
+use super::queue::{Queue, Release};
 use super::{plain, row, to_json};
 use crate::harness::Source;
 use crate::io::disk::{Opened, Stat};
 use crate::io::json::Value;
-use crate::io::records::Position;
-use crate::model::{Event, Origin, Outcome};
-use crate::read::{self, CurrentPrompt, DAMAGED, Sink, State};
+use crate::model::Event;
+use crate::read::{self, Cause, DAMAGED, Prompts, Settlement, Sink, State};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
 use crate::search::index::{Advice, Index};
 use crate::search::query::{BadPattern, Detail, Prefilter, Query};
@@ -43,14 +42,17 @@ struct HitSink<'a, 'w> {
     /// None lets every record through.
     prefilters: Option<&'a [Prefilter]>,
     queue: Queue<'a, 'w>,
-    prompt: CurrentPrompt,
+    prompts: Prompts,
     neighbours: VecDeque<Row>,
     /// No record from this offset on holds a hit.
     until: u64,
     candidate: bool,
     /// What the current record's events held.
     in_record: Vec<Option<usize>>,
+    /// The events with a hit, whatever their outcomes.
     count: u64,
+    /// Hits count only once their outcomes are known.
+    by_outcome: bool,
 }
 
 impl HitSink<'_, '_> {
@@ -61,17 +63,22 @@ impl HitSink<'_, '_> {
             return;
         }
         self.count += 1;
-        for detail in found.into_iter().filter(|_| self.job.builds_rows()) {
+        for detail in found.into_iter().filter(|_| self.job.builds_rows() || self.by_outcome) {
             let row = row::of_hit(event, detail, &shared.masker, |hit| {
                 hit.before = self.neighbours.iter().cloned().collect();
-                hit.prompt = self.prompt.get(event, |text| shared.masker.mask(text).into_owned());
+                Cause { prompt: hit.prompt, trigger: hit.trigger } =
+                    self.prompts.cause(event, |text| shared.masker.mask(text).into_owned());
             });
             self.queue.push(row, event, self.job.context);
         }
     }
 
+    fn wants_more(&self) -> bool {
+        (if self.by_outcome { self.queue.released() } else { self.count }) < self.job.limit()
+    }
+
     fn is_searching(&self) -> bool {
-        self.candidate && self.count < self.job.limit()
+        self.candidate && self.wants_more()
     }
 }
 
@@ -84,11 +91,8 @@ impl Sink for HitSink<'_, '_> {
 
     fn event(&mut self, event: &Event) {
         let masker = &self.queue.worker.shared.masker;
-        self.queue.count();
-        if self.job.output == Output::Findings {
-            self.prompt.note(event);
-        }
-        let shown = self.job.context > 0 && event.stamp.origin != Origin::Echo;
+        self.queue.count(event);
+        let shown = self.job.context > 0 && !event.stamp.origin.is_repeat();
         let neighbour = shown.then(|| row::of_event(event, row::content(event, masker, false)));
         neighbour.iter().for_each(|neighbour| self.queue.add_neighbour(neighbour));
         if self.is_searching() {
@@ -102,16 +106,16 @@ impl Sink for HitSink<'_, '_> {
         }
     }
 
-    fn wants_prompts(&self) -> bool {
-        self.job.output == Output::Findings
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        (self.job.output == Output::Findings).then_some(&mut self.prompts)
     }
 
-    fn lose_prompt(&mut self, start: Option<&str>) {
-        self.prompt.lose(start);
+    fn settle(&mut self, said: &Settlement) {
+        self.queue.settle(said);
     }
 
-    fn settle(&mut self, call_id: &str, outcome: Outcome, at: Position) {
-        self.queue.settle(call_id, outcome, at);
+    fn awaits(&self, call_id: &str) -> bool {
+        self.queue.awaits(call_id)
     }
 
     fn end(&mut self, record: Option<Value>, state: &State) -> bool {
@@ -128,7 +132,7 @@ impl Sink for HitSink<'_, '_> {
             self.take(&state.rest_of_record(), found);
         }
         self.queue.advance(state);
-        self.count < self.job.limit() && state.at.offset < self.until || self.queue.is_waiting()
+        self.wants_more() && state.at.offset < self.until || self.queue.is_waiting()
     }
 }
 
@@ -160,24 +164,29 @@ impl Search {
             return plain::search(&self.query, &self.job, source, opened, worker);
         }
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
+        let filters = self.job.output != Output::Findings;
+        let by_outcome = filters && !worker.shared.filter.outcome.is_empty();
+        let limit = if by_outcome { self.job.limit() } else { u64::MAX };
+        let release = Release { filters, sends: self.job.builds_rows(), limit };
         let mut sink = HitSink {
             query: &self.query,
             job: &self.job,
             prefilters: (!self.job.naive)
                 .then(|| self.query.prefilters(source.description().splits_words)),
-            queue: Queue::new(worker, source, opened),
-            prompt: CurrentPrompt::default(),
+            queue: Queue::new(worker, source, opened, release),
+            prompts: Prompts::default(),
             neighbours: VecDeque::new(),
             until,
             candidate: false,
             in_record: Vec::new(),
             count: 0,
+            by_outcome,
         };
         let mut state = read::read(source, opened, &mut window, context, &mut sink)?;
         let count = sink.count;
-        sink.queue.finish(&mut state);
+        let released = sink.queue.finish(&mut state);
         worker.window = window;
-        Ok(count)
+        Ok(if by_outcome { released } else { count })
     }
 }
 

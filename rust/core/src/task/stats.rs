@@ -1,13 +1,16 @@
 //! Counts and tokens for each agent in a file. Copied history is its source's, and is left out.
 
+use std::collections::VecDeque;
 use std::io;
 
+use super::fate::awaited;
 use super::row::owned;
 use super::{chunk, report_problems};
 use crate::harness::{Class, Source};
 use crate::io::records::Position;
+use crate::model::time::Micros;
 use crate::model::{Event, EventType, Origin, Outcome, Stamp, Usage};
-use crate::read::{self, Sink};
+use crate::read::{self, Settlement, Sink};
 use crate::scan::{Entry, Shared, Status, Task, Worker};
 use crate::wire::{Tallies, Tally};
 
@@ -21,12 +24,39 @@ struct StatsSink<'a> {
     answers: bool,
     filtered: bool,
     tallies: Vec<Tally>,
-    /// The calls that were counted and have no outcome yet, with their tallies.
-    open: Vec<(u64, usize)>,
+    open: VecDeque<Open>,
+}
+
+/// A call or a result whose verdict may still change.
+struct Open {
+    call: u64,
+    tally: usize,
+    r#type: EventType,
+    outcome: Outcome,
+    /// Its tool and time, if it is counted only once its outcome has passed the filter.
+    deferred: Option<(String, Option<Micros>)>,
+}
+
+/// `tool` is a call's.
+fn count(tally: &mut Tally, r#type: EventType, tool: &str, time: Option<Micros>) {
+    tally.prompts += u64::from(r#type == EventType::Prompt);
+    let shown_as = if r#type == EventType::Command { EventType::Prompt } else { r#type };
+    match tally.events.iter_mut().find(|(r#type, _)| *r#type == shown_as) {
+        Some((_, count)) => *count += 1,
+        None => tally.events.push((shown_as, 1)),
+    }
+    tally.started = tally.started.into_iter().chain(time).min();
+    tally.ended = tally.ended.max(time);
+    if r#type == EventType::Call {
+        match tally.tools.iter_mut().find(|(name, _)| same(name, tool)) {
+            Some((_, count)) => *count += 1,
+            None => tally.tools.push((tool.to_owned(), 1)),
+        }
+    }
 }
 
 fn is_own(stamp: &Stamp) -> bool {
-    !matches!(stamp.origin, Origin::Echo | Origin::Forked | Origin::Inherited)
+    !stamp.origin.is_repeat() && !matches!(stamp.origin, Origin::Forked | Origin::Inherited)
 }
 
 #[inline(always)]
@@ -54,6 +84,20 @@ impl StatsSink<'_> {
         })
     }
 
+    fn close(&mut self, open: Open) {
+        if !self.shared.filter.admits_outcome(Some(open.outcome)) {
+            return;
+        }
+        let tally = &mut self.tallies[open.tally];
+        if let Some((tool, time)) = &open.deferred {
+            count(tally, open.r#type, tool, *time);
+        }
+        if open.r#type == EventType::Call {
+            tally.failed += u64::from(open.outcome == Outcome::Failed);
+            tally.denied += u64::from(open.outcome == Outcome::Denied);
+        }
+    }
+
     fn counts(&self, event: &Event) -> bool {
         is_own(event.stamp)
             && (!self.filtered || self.shared.filter.admits(event, self.source.harness()))
@@ -65,40 +109,44 @@ impl Sink for StatsSink<'_> {
         if !self.counts(event) {
             return;
         }
-        let index = self.tally(event.stamp);
+        let (index, filter) = (self.tally(event.stamp), &self.shared.filter);
+        let (r#type, tool) = (event.r#type, event.call.map_or("", |call| call.tool));
+        let outcome = event.verdict.map_or(Outcome::Unknown, |verdict| verdict.outcome);
+        let (call, time) = (awaited(event), event.stamp.time);
+        let defers = call.is_some() && !filter.outcome.is_empty();
         let tally = &mut self.tallies[index];
-        tally.prompts += u64::from(event.r#type == EventType::Prompt);
-        let shown_as =
-            if event.r#type == EventType::Command { EventType::Prompt } else { event.r#type };
-        match tally.events.iter_mut().find(|(r#type, _)| *r#type == shown_as) {
-            Some((_, count)) => *count += 1,
-            None => tally.events.push((shown_as, 1)),
+        if !defers && filter.admits_outcome(Some(outcome)) {
+            count(tally, r#type, tool, time);
         }
-        tally.started = tally.started.into_iter().chain(event.stamp.time).min();
-        tally.ended = tally.ended.max(event.stamp.time);
-        if let Some(call) = event.call.filter(|_| event.r#type == EventType::Call) {
-            match tally.tools.iter_mut().find(|(name, _)| same(name, call.tool)) {
-                Some((_, count)) => *count += 1,
-                None => tally.tools.push((call.tool.to_owned(), 1)),
+        if let Some(call) = call.map(mark) {
+            if let Some(oldest) = (self.open.len() == 4096).then(|| self.open.pop_front()).flatten()
+            {
+                self.close(oldest);
             }
-            if self.open.len() == 4096 {
-                self.open.remove(0);
-            }
-            self.open.push((mark(call.id), index));
-        } else if self.answers && event.r#type == EventType::Message {
+            let deferred = defers.then(|| (tool.to_owned(), time));
+            self.open.push_back(Open { call, tally: index, r#type, outcome, deferred });
+        } else if self.answers && r#type == EventType::Message {
             tally.final_answer = Some(event.text())
                 .filter(|text| !text.trim().is_empty())
                 .or(tally.final_answer.take());
         }
     }
 
-    fn settle(&mut self, call_id: &str, outcome: Outcome, _: Position) {
-        let wanted = mark(call_id);
-        if let Some(i) = self.open.iter().rposition(|(id, _)| *id == wanted) {
-            let tally = &mut self.tallies[self.open.remove(i).1];
-            tally.failed += u64::from(outcome == Outcome::Failed);
-            tally.denied += u64::from(outcome == Outcome::Denied);
+    fn settle(&mut self, said: &Settlement) {
+        let wanted = mark(said.call_id);
+        for i in (0..self.open.len()).rev() {
+            if self.open[i].call == wanted {
+                self.open[i].outcome = said.verdict.outcome;
+                if let Some(done) = said.verdict.is_final.then(|| self.open.remove(i)).flatten() {
+                    self.close(done);
+                }
+            }
         }
+    }
+
+    fn awaits(&self, call_id: &str) -> bool {
+        let wanted = mark(call_id);
+        self.open.iter().any(|open| open.call == wanted)
     }
 
     fn wants_usage(&self) -> bool {
@@ -138,10 +186,12 @@ impl Task for Stats {
             answers: self.answers,
             filtered,
             tallies: Vec::new(),
-            open: Vec::new(),
+            open: VecDeque::new(),
         };
         let mut state =
             read::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;
+        std::mem::take(&mut sink.open).into_iter().for_each(|open| sink.close(open));
+        sink.tallies.retain(|tally| shared.filter.outcome.is_empty() || !tally.events.is_empty());
         for tally in &mut sink.tallies {
             tally
                 .final_answer

@@ -5,6 +5,7 @@
 
 mod reader;
 mod tools;
+mod verdict;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -134,6 +135,10 @@ fn workspace(conversation: &Path, context: Context) -> Option<String> {
 impl Harness for Antigravity {
     fn description(&self) -> &'static Description {
         &DESCRIPTION
+    }
+
+    fn error_text<'a>(&self, output: &'a str) -> &'a str {
+        verdict::own_words(output)
     }
 
     fn roots(&self, home: &Home) -> Vec<PathBuf> {

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::TOOLS;
+use super::{TOOLS, verdict};
 use crate::harness::source::is_uuid;
-use crate::harness::{Reader, leading_id, number_after, tagged};
+use crate::harness::{Reader, leading_id, tagged};
 use crate::io::json::{self, Value};
 use crate::model::time;
-use crate::model::{Body, EventType, Kind, Outcome, Usage};
+use crate::model::{Body, EventType, Kind, Usage};
 use crate::read::Out;
 
 pub struct AntigravityReader {
@@ -86,8 +86,7 @@ impl AntigravityReader {
     }
 
     fn result(&mut self, record: Value, out: &mut Out) {
-        let [content, error, code, status] =
-            record.pick(["content", "error", "exit_code", "status"]);
+        let [content, error] = record.pick(["content", "error"]);
         // A step can be missing, and then the calls before this one's have no result.
         let fits = |(_, kind): &(String, Kind)| answers(record.get("type"), *kind);
         if std::mem::take(&mut self.after_gap) && self.open.iter().filter(|c| fits(c)).count() > 1 {
@@ -97,18 +96,6 @@ impl AntigravityReader {
         let call = answered.and_then(|place| self.open.drain(..=place).next_back());
         let (id, kind) = call.unwrap_or((String::new(), Kind::Other));
         let text = content.text();
-        let printed = ["Output:", "output:", "Stdout:"].iter().filter_map(|m| text.find(m)).min();
-        let head = if kind == Kind::Shell { &text[..printed.unwrap_or(text.len())] } else { "" };
-        let stated =
-            || ["exited with code", "exit code:"].iter().find_map(|m| number_after(head, m));
-        let outcome = match code.int().or_else(stated) {
-            _ if error.text().to_lowercase().contains("user denied") => Outcome::Denied,
-            _ if !error.raw().is_empty() && error.exists() || status.is("ERROR") => Outcome::Failed,
-            Some(code) => Outcome::of_exit(code),
-            None if status.is("RUNNING") => Outcome::Unknown,
-            None if status.raw().starts_with(b"CANCEL") => Outcome::Failed,
-            None => Outcome::Ok,
-        };
         // The same ids recur in checkpoints and in files that the agent read; only this step counts.
         if kind == Kind::Spawn {
             for rest in text.split("\"conversationId\"").skip(1) {
@@ -118,7 +105,11 @@ impl AntigravityReader {
                 out.link(&id, child, "content");
             }
         }
-        out.result(&id, outcome, &[Body::Json("output", content), Body::Json("output", error)]);
+        out.result(
+            &id,
+            verdict::of_step(record, kind),
+            &[Body::Json("output", content), Body::Json("output", error)],
+        );
     }
 }
 
@@ -147,6 +138,7 @@ impl Reader for AntigravityReader {
                     tagged(&text, "USER_SETTINGS_CHANGE").and_then(|note| note.split_once(" to "));
                 if let Some((_, rest)) = setting.filter(|(before, _)| before.contains("Model")) {
                     out.state.identity.model = rest.split(". ").next().map(str::to_owned);
+                    out.state.stamp.model = out.state.identity.model.clone().unwrap_or_default();
                 }
                 let spoken_as = if out.state.stamp.agent.is_empty() {
                     EventType::Prompt

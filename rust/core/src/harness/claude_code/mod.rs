@@ -3,11 +3,17 @@
 //! The slug is lossy and is never used for identity. A session's folder can lie under several
 //! slugs (worktrees), so its files are sought under all of them.
 
+mod child;
+mod plan;
 pub mod reader;
 mod replay;
+mod results;
 mod side_files;
 mod tools;
+mod triggers;
 mod user;
+mod verdict;
+pub mod wording;
 
 use std::path::{Path, PathBuf};
 pub use tools::TOOLS;
@@ -241,7 +247,7 @@ impl Harness for ClaudeCode {
             _ => None,
         };
         let mut reader = reader::ClaudeReader::new(fallback, Box::new(lead));
-        reader.place = Some((&source.path, context));
+        reader.user.results.place = Some((&source.path, context));
         Box::new(reader)
     }
 
@@ -307,8 +313,12 @@ impl Harness for ClaudeCode {
         Some(self)
     }
 
+    fn error_text<'a>(&self, output: &'a str) -> &'a str {
+        wording::error_text(output)
+    }
+
     fn brief_text<'a>(&self, recorded: &'a str) -> BriefText<'a> {
-        let teammate = recorded.strip_prefix("<teammate-message").and_then(|t| t.split_once('>'));
+        let teammate = recorded.strip_prefix(wording::TEAMMATE).and_then(|t| t.split_once('>'));
         let Some((attributes, words)) = teammate else {
             return BriefText { words: recorded, description: None };
         };

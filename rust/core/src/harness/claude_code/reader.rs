@@ -1,17 +1,17 @@
 //! Claude Code's records, 1.0.24 to 2.1.358, and the SDK stream that Cowork logs.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::TOOLS;
-use super::{replay, user};
-use crate::harness::{Context, Marks, Reader};
+use super::user::UserRole;
+use super::{replay, user, wording};
+use crate::harness::{Marks, Reader};
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
-use crate::model::{Body, EventType, Origin, Usage, assign, first};
+use crate::model::{Body, Checks, EventType, Origin, Usage, assign, first};
 use crate::read::Out;
 
 /// Finds the session of the lead that spawned a teammate.
@@ -21,8 +21,7 @@ pub struct ClaudeReader<'a> {
     /// The session's name if no record gives one.
     fallback: String,
     find_lead: FindLead<'a>,
-    /// Where the file lies, for finding the transcript that it may replay.
-    pub place: Option<(&'a Path, Context<'a>)>,
+    pub user: UserRole<'a>,
     replayable: Option<Arc<Marks>>,
     /// The session is known from elsewhere, and the ids in the records are not it.
     pub fixed_session: bool,
@@ -44,7 +43,7 @@ impl<'a> ClaudeReader<'a> {
         Self {
             fallback,
             find_lead,
-            place: None,
+            user: UserRole::default(),
             replayable: None,
             fixed_session: false,
             counts_replies: true,
@@ -61,13 +60,14 @@ impl<'a> ClaudeReader<'a> {
     /// The first message says whose file this is.
     fn introduce(&mut self, record: Value, out: &mut Out) {
         self.seen_message = true;
-        let place = self.place.filter(|_| !out.wants_only_heads());
+        let place = self.user.results.place.filter(|_| !out.wants_only_heads());
         self.replayable = place.and_then(|(path, context)| replay::replayable(path, context));
         let identity = &mut out.state.identity;
         let [agent, sidechain, team, name] =
             record.pick(["agentId", "isSidechain", "teamName", "agentName"]);
         if sidechain.is_true() {
             first(&mut identity.agent_id, agent);
+            identity.turn_id = record.get("promptId").string();
         }
         if let (Some(team), Some(name)) = (team.string(), name.string()) {
             let teammate = format!("{name}@{team}");
@@ -99,6 +99,9 @@ impl<'a> ClaudeReader<'a> {
             return out.say(EventType::Context, &[Body::Json("message.content", content)]);
         }
         first(&mut out.state.identity.model, model);
+        assign(&mut out.state.stamp.model, model);
+        self.user.results.confirm(false, out);
+        (self.user.triggers.has_started, self.user.triggers.is_firing) = (true, false);
         if content.is_string() {
             out.say(EventType::Message, &[Body::Json("text", content)]);
         }
@@ -118,11 +121,14 @@ impl<'a> ClaudeReader<'a> {
                 b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
                     let (id, name) = (id.text(), name.text());
                     out.call(TOOLS.call(&id, &name), &[Body::Json("input", input)]);
+                    self.user.triggers.note_call(&id, &name, input);
                     if name == "SendMessage" {
                         out.link(&id, &input.any(&["to", "recipient"]).text(), "resume");
                     }
                 }
-                other if other.ends_with(b"_tool_result") => user::result(record, block, out),
+                other if other.ends_with(b"_tool_result") => {
+                    self.user.results.result(record, block, out)
+                }
                 _ => {}
             }
         }
@@ -153,6 +159,13 @@ impl<'a> ClaudeReader<'a> {
     /// A parent repeats its child's messages here. They are the child's.
     fn progress(&mut self, record: Value, out: &mut Out) {
         let [kind, agent, inner] = record.get("data").pick(["type", "agentId", "message"]);
+        // Hooks report progress too, before anything has run.
+        if matches!(
+            &*kind.word(),
+            b"bash_progress" | b"powershell_progress" | b"mcp_progress" | b"agent_progress"
+        ) {
+            out.started(&record.get("parentToolUseID").text());
+        }
         if !kind.is("agent_progress") || !agent.exists() {
             return;
         }
@@ -164,35 +177,48 @@ impl<'a> ClaudeReader<'a> {
         stamp.time = time::read(inner.get("timestamp")).or(stamp.time);
         match &*inner.get("type").word() {
             b"assistant" => self.assistant(inner, inner.get("message"), out),
-            b"user" => user::message(inner, inner.get("message"), out),
+            b"user" => self.user.message(inner, inner.get("message"), out),
             _ => {}
         }
     }
 
     /// Turns a record into events once its stamp is set.
     pub fn content(&mut self, record: Value, kind: Value, message: Value, out: &mut Out) {
+        let mode = record.get("permissionMode");
+        if mode.is_string() {
+            let checks =
+                if mode.is("bypassPermissions") { Checks::Bypassed } else { Checks::Asked };
+            out.permission_mode(&mode.text(), checks);
+        }
         let identity = &mut out.state.identity;
         match &*kind.word() {
             b"assistant" => self.assistant(record, message, out),
-            b"user" => user::message(record, message, out),
-            b"attachment" => user::attachment(record.get("attachment"), out),
+            b"user" => self.user.message(record, message, out),
+            b"attachment" => self.user.attachment(record.get("attachment"), out),
             b"progress" => self.progress(record, out),
+            b"system" if record.get("subtype").is("task_notification") => {
+                self.user.results.streamed_notification(record, out);
+            }
             b"system" => {
                 let content = record.get("content");
+                self.user.triggers.is_firing |= record.get("subtype").is("scheduled_task_fire");
                 let typed = record.get("subtype").is("local_command")
                     && content.text().starts_with("<command-");
                 let spoken_as = if typed { EventType::Command } else { EventType::Context };
                 user::say_typed(spoken_as, &[Body::Json("content", content)], out);
             }
-            b"queue-operation" => user::notification(&record.get("content").text(), out),
+            b"queue-operation" => {
+                let text = record.get("content").text();
+                if text.starts_with(wording::NOTIFICATION) {
+                    self.user.results.notification(&text, out);
+                }
+            }
             b"custom-title" => {
                 identity.title = record.get("customTitle").string();
                 self.custom_title = true;
             }
             b"ai-title" if !self.custom_title => identity.title = record.get("aiTitle").string(),
-            b"permission-mode" => {
-                first(&mut identity.permission_mode, record.get("permissionMode"))
-            }
+            b"permission-mode" => first(&mut identity.permission_mode, mode),
             b"ai-title" | b"summary" | b"mode" | b"last-prompt" | b"agent-name"
             | b"agent-color" | b"agent-setting" | b"worktree-state" | b"atis-latch"
             | b"pr-link" | b"relocated" | b"continued-in" | b"fork-context-ref"
@@ -204,6 +230,18 @@ impl<'a> ClaudeReader<'a> {
     }
 }
 
+/// History can be written again under new uuids, but keeps its times and content. A call's or a
+/// result's id lies at one end of the content, so the middle need not be hashed.
+fn content_mark(timestamp: Value, message: Value) -> Option<u64> {
+    const END: usize = 256;
+    let content = message.get("content").raw();
+    let (start, rest) = content.split_at(content.len().min(END));
+    let parts = [timestamp.raw(), start, &rest[rest.len().saturating_sub(END)..]];
+    let mark =
+        || parts.iter().fold(content.len() as u64, |seed, part| xxh3_64_with_seed(part, seed));
+    (timestamp.exists() && !content.is_empty()).then(mark)
+}
+
 pub fn read_usage(usage: Value) -> Usage {
     let keys =
         ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
@@ -213,8 +251,8 @@ pub fn read_usage(usage: Value) -> Usage {
 
 impl Reader for ClaudeReader<'_> {
     fn record(&mut self, record: Value, out: &mut Out) {
-        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call] = record
-            .pick([
+        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call, parent] =
+            record.pick([
                 "type",
                 "message",
                 "uuid",
@@ -224,6 +262,7 @@ impl Reader for ClaudeReader<'_> {
                 "isSidechain",
                 "forkedFrom",
                 "parent_tool_use_id",
+                "parentUuid",
             ]);
         let time = time::read(timestamp);
         if !self.seen_message {
@@ -240,8 +279,16 @@ impl Reader for ClaudeReader<'_> {
             first(&mut identity.branch, record.get("gitBranch"));
             first(&mut identity.permission_mode, record.get("permissionMode"));
         }
+        if forked.exists() {
+            first(&mut identity.forked_from, forked.get("sessionId"));
+        }
         out.stamp_as_owner();
-        out.identify(uuid.raw(), record);
+        assign(&mut out.state.stamp.id, uuid);
+        match content_mark(timestamp, message) {
+            Some(mark) => out.identify(mark),
+            None => out.identify_by_id(uuid, record),
+        }
+        out.descend(uuid, if parent.exists() { parent } else { record.get("logicalParentUuid") });
         let stamp = &mut out.state.stamp;
         if stamp.session.is_empty() {
             stamp.session.clone_from(&self.fallback);
@@ -256,7 +303,6 @@ impl Reader for ClaudeReader<'_> {
         if cwd.exists() {
             assign(&mut stamp.cwd, cwd);
         }
-        assign(&mut stamp.id, uuid);
         stamp.time = time;
         let before_opening =
             matches!((time, self.opened), (Some(time), Some(opened)) if time < opened);
@@ -280,6 +326,7 @@ impl Reader for ClaudeReader<'_> {
     }
 
     fn finish(&mut self, out: &mut Out) {
+        self.user.results.finish(out);
         if out.state.identity.session_id.is_none() && !self.fallback.is_empty() {
             out.state.identity.session_id = Some(self.fallback.clone());
         }

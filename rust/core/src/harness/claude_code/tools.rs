@@ -9,6 +9,7 @@ pub static TOOLS: Tools = Tools {
     keys: Keys { path: &["notebook_path"], new_text: &["new_source"], ..Keys::NONE },
     refine,
     outside_sandbox,
+    may_spawn: &["Skill"],
     ..Tools::SHARED
 };
 

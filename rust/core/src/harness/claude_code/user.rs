@@ -1,39 +1,13 @@
 //! The user role, which holds a person's words, an agent's brief, tool results and harness text.
 
 use super::TOOLS;
+use super::results::{self, Results};
+use super::triggers::{Triggers, is_from_peer};
+use super::wording::{HARNESS_TEXT, INTERRUPTION, NOTIFICATION, TEAMMATE};
 use crate::harness::{leading_id, starts_with_any, tagged};
 use crate::io::json::Value;
-use crate::model::{Body, EventType, Kind, Outcome};
+use crate::model::{Behind, Body, EventType, TriggerKind};
 use crate::read::Out;
-
-const HARNESS_TEXT: &[&str] = &[
-    "<task-notification>",
-    "<local-command-",
-    "<ide_",
-    "<system-reminder>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<user-prompt-submit-hook>",
-    "<session-start-hook>",
-    "<post-tool-use-hook>",
-    "<tick>",
-    "[Request interrupted",
-    "[SYSTEM NOTIFICATION",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",
-    "Stop hook feedback:",
-];
-
-/// How the error of a call that never ran starts, in versions without `toolDenialKind`.
-const REFUSALS: &[&str] = &[
-    "The user doesn't want to",
-    "Claude requested permissions",
-    "Permission to use ",
-    "Permission for this ",
-    "This command requires approval",
-    "This Bash command contains multiple operations",
-    "<tool_use_error>Blocked:",
-];
 
 /// The text after any notes that the harness put in front of it.
 fn after_notes(mut text: &str) -> &str {
@@ -60,54 +34,6 @@ fn before_notes(mut text: &str) -> &str {
     text
 }
 
-fn is_refusal(error: &str) -> bool {
-    let first = error.lines().next().unwrap_or_default();
-    starts_with_any(error, REFUSALS) || first.contains(" was blocked. For security, Claude Code ")
-}
-
-/// A background task's notice names the task and the call that started it.
-pub fn notification(text: &str, out: &mut Out) {
-    if text.starts_with("<task-notification>") {
-        for notice in text.split("<task-notification>") {
-            let field = |tag| notice.split_once(tag).map_or("", |(_, rest)| leading_id(rest));
-            out.link(field("<tool-use-id>"), field("<task-id>"), "notification");
-        }
-    }
-}
-
-/// Sorts the text of one message. `by_harness` is what the record itself says of its author.
-fn spoken(content: Value, by_harness: bool, out: &mut Out) {
-    let blocks = content.items().map(|block| block.get("text"));
-    let texts: Vec<_> = blocks.chain([content]).filter_map(|v| Some((v, v.str()?))).collect();
-    let mut words = Vec::new();
-    let mut spoken_as =
-        if out.state.stamp.agent.is_empty() { EventType::Prompt } else { EventType::Brief };
-    for (value, text) in &texts {
-        let own = after_notes(text);
-        notification(own, out);
-        if own.starts_with("<teammate-message") {
-            spoken_as = EventType::Brief;
-        } else if by_harness || own.is_empty() || starts_with_any(own, HARNESS_TEXT) {
-            out.say(EventType::Context, &[Body::Json("text", *value)]);
-            continue;
-        } else if let Some(command) =
-            tagged(own, "bash-input").filter(|_| own.starts_with("<bash-"))
-        {
-            out.command(TOOLS.call("", "Bash"), &[Body::Text("text", command)]);
-            continue;
-        }
-        let own = before_notes(own);
-        let whole = own.len() == text.trim_start().len();
-        words.push(if whole { Body::Json("text", *value) } else { Body::Text("text", own) });
-    }
-    let pictured = content.items().any(|block| block.get("type").is("image"));
-    if words.is_empty() && pictured && !by_harness {
-        // A prompt that is only a picture still replaces the one before it.
-        words.push(Body::Json("text", content));
-    }
-    say_typed(spoken_as, &words, out);
-}
-
 /// A slash command as the person typed it, from the tags that it is stored in.
 fn as_typed(text: &str) -> Option<String> {
     let name = tagged(text, "command-name").filter(|_| text.starts_with("<command-"))?;
@@ -132,85 +58,122 @@ fn not_human(origin: Value) -> bool {
     origin.exists() && !origin.get("kind").or(origin).is("human")
 }
 
-pub fn message(record: Value, message: Value, out: &mut Out) {
-    let content = message.get("content").or(record.get("content")).or(message);
-    let mut answers = false;
-    for block in content.items().filter(|block| block.get("type").is("tool_result")) {
-        result(record, block, out);
-        answers = true;
-    }
-    if answers && content.items().nth(1).is_none() {
-        return;
-    }
-    let [meta, summary, synthetic, source, origin] =
-        record.pick(["isMeta", "isCompactSummary", "isSynthetic", "promptSource", "origin"]);
-    let flagged = meta.is_true() || summary.is_true() || synthetic.is_true() || source.is("system");
-    let main = out.state.stamp.agent.is_empty();
-    spoken(content, answers || flagged || main && not_human(origin), out);
+#[derive(Default)]
+pub struct UserRole<'a> {
+    pub results: Results<'a>,
+    pub triggers: Triggers,
 }
 
-pub fn attachment(attachment: Value, out: &mut Out) {
-    if attachment.get("type").is("queued_command") {
+fn texts<'a>(content: Value<'a>) -> Vec<(Value<'a>, std::borrow::Cow<'a, str>)> {
+    let blocks = content.items().map(|block| block.get("text"));
+    blocks.chain([content]).filter_map(|value| Some((value, value.str()?))).collect()
+}
+
+impl UserRole<'_> {
+    /// Sorts the text of one message. `author` is the type of event that the record itself gives.
+    fn spoken(&mut self, content: Value, author: Option<EventType>, out: &mut Out) {
+        let (texts, mut words) = (texts(content), Vec::new());
+        let by_harness = author == Some(EventType::Context);
+        let is_brief = author == Some(EventType::Brief) || !out.state.stamp.agent.is_empty();
+        let mut spoken_as = if is_brief { EventType::Brief } else { EventType::Prompt };
+        for (value, text) in &texts {
+            let own = after_notes(text);
+            if own.starts_with(NOTIFICATION) || own.starts_with("[SYSTEM NOTIFICATION") {
+                self.results.notification(own, out);
+            }
+            if own.starts_with(TEAMMATE) {
+                spoken_as = EventType::Brief;
+            } else if by_harness || own.is_empty() || starts_with_any(own, HARNESS_TEXT) {
+                out.say(EventType::Context, &[Body::Json("text", *value)]);
+                continue;
+            } else if let Some(command) =
+                tagged(own, "bash-input").filter(|_| own.starts_with("<bash-"))
+            {
+                out.command(TOOLS.call("", "Bash"), &[Body::Text("text", command)]);
+                continue;
+            }
+            let own = before_notes(own);
+            let whole = own.len() == text.trim_start().len();
+            words.push(if whole { Body::Json("text", *value) } else { Body::Text("text", own) });
+        }
+        let pictured = content.items().any(|block| block.get("type").is("image"));
+        if words.is_empty() && pictured && !by_harness {
+            // A prompt that is only a picture still replaces the one before it.
+            words.push(Body::Json("text", content));
+        }
+        say_typed(spoken_as, &words, out);
+    }
+
+    pub fn message(&mut self, record: Value, message: Value, out: &mut Out) {
+        let content = message.get("content").or(record.get("content")).or(message);
+        let mut answers = false;
+        for block in content.items().filter(|block| block.get("type").is("tool_result")) {
+            self.results.result(record, block, out);
+            answers = true;
+        }
+        if answers && content.items().nth(1).is_none() {
+            return;
+        }
+        let [meta, summary, synthetic, source, origin, turn] = record.pick([
+            "isMeta",
+            "isCompactSummary",
+            "isSynthetic",
+            "promptSource",
+            "origin",
+            "promptId",
+        ]);
+        let flagged =
+            meta.is_true() || summary.is_true() || synthetic.is_true() || source.is("system");
+        let (main, texts) = (out.state.stamp.agent.is_empty(), texts(content));
+        let mut own = texts.iter().map(|(_, text)| after_notes(text));
+        let opening = own.find(|text| !text.is_empty()).unwrap_or_default();
+        if opening.starts_with(INTERRUPTION) {
+            self.results.interrupted(record.get("interruptedMessageId").exists(), out);
+        }
+        let machine = (main && !answers)
+            .then(|| self.triggers.note(record, opening, &self.results, out))
+            .flatten();
+        let by_harness = answers || flagged || main && not_human(origin);
+        let author = machine.or(by_harness.then_some(EventType::Context));
+        self.spoken(content, author, out);
+        if main
+            && author.is_none()
+            && turn.exists()
+            && starts_with_any(opening, &["/", "<command-"])
+        {
+            out.turn(&turn.text());
+        }
+    }
+
+    /// Words that arrived while the agent was at work.
+    fn queued(&mut self, attachment: Value, out: &mut Out) {
         let [prompt, mode, origin, meta] =
             attachment.pick(["prompt", "commandMode", "origin", "isMeta"]);
         if mode.is("bash") {
             return out.command(TOOLS.call("", "Bash"), &[Body::Json("text", prompt)]);
         }
+        let text = prompt.text();
+        let from_peer = is_from_peer(origin, &text);
+        if from_peer {
+            // What follows may be for either, so both are named.
+            out.trigger(TriggerKind::Peer, &text, || Behind::Current);
+        }
         let typed = !mode.exists() || mode.is("prompt");
-        spoken(prompt, !typed || meta.is_true() || not_human(origin), out);
+        let by_harness = !typed || from_peer || meta.is_true() || not_human(origin);
+        self.spoken(prompt, by_harness.then_some(EventType::Context), out);
     }
-}
 
-pub fn result(record: Value, block: Value, out: &mut Out) {
-    let [id, content, is_error] = block.pick(["tool_use_id", "content", "is_error"]);
-    let [details, sdk_details, denial] =
-        record.pick(["toolUseResult", "tool_use_result", "toolDenialKind"]);
-    let (id, details, output) = (id.text(), details.or(sdk_details), Body::Json("output", content));
-    let outcome = if !is_error.is_true() && !denial.exists() {
-        if details.get("interrupted").is_true() { Outcome::Failed } else { Outcome::Ok }
-    } else if denial.exists() || is_refusal(&output.text()) {
-        Outcome::Denied
-    } else {
-        Outcome::Failed
-    };
-    let kind = out.called(&id).map(|(_, kind)| kind);
-    if matches!(kind, Some(Kind::Spawn | Kind::Other) | None) {
-        links(&id, details, kind != Some(Kind::Other), out);
-    }
-    if kind != Some(Kind::Spawn) {
-        return out.result(&id, outcome, &[output, Body::Json("toolUseResult", details)]);
-    }
-    // The harness appends the id, so an earlier one is the agent quoting another's. So is any
-    // that disagrees with the details.
-    if !details.get("agentId").exists()
-        && let Some((_, rest)) = output.text().rsplit_once("agentId: ")
-    {
-        out.link(&id, leading_id(rest), "result-text");
-    }
-    // A spawn's details repeat the brief, which the parent wrote rather than saw.
-    out.result(&id, outcome, &[output]);
-}
-
-fn links(call: &str, details: Value, may_spawn: bool, out: &mut Out) {
-    let [agent, resumed, run, status, teammate, name, team] = details.pick([
-        "agentId",
-        "resumedAgentId",
-        "runId",
-        "status",
-        "agent_id",
-        "name",
-        "team_name",
-    ]);
-    out.link(call, &resumed.text(), "resume");
-    if !may_spawn {
-        return;
-    }
-    out.link(call, &agent.text(), "result");
-    if let Some(run) = run.string() {
-        out.link(call, &format!("workflow:{run}"), "workflow");
-    }
-    if status.is("teammate_spawned") {
-        let named = name.string().zip(team.string()).map(|(name, team)| format!("{name}@{team}"));
-        out.link(call, &named.or(teammate.string()).unwrap_or_default(), "teammate");
+    pub fn attachment(&mut self, attachment: Value, out: &mut Out) {
+        match &*attachment.get("type").word() {
+            b"queued_command" => self.queued(attachment, out),
+            b"hook_success" => results::hook(attachment, out),
+            b"goal_status" => {
+                let [met, opens, goal] = attachment.pick(["met", "sentinel", "condition"]);
+                if met.is_false() && !opens.is_true() {
+                    out.trigger(TriggerKind::Goal, &goal.text(), || Behind::Current);
+                }
+            }
+            _ => {}
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::reader::HARNESS_TEXT;
 use super::sources;
+use super::wording::HARNESS_TEXT;
 use crate::harness::{Context, Table, starts_with_any};
 use crate::io::json::Value;
 use crate::model::{Body, Event, Origin};

@@ -2,11 +2,14 @@
 //! `archived_sessions/`. A child names its parent but never the call that spawned it, and may
 //! open with a copy of the parent's history.
 
+mod children;
 mod history;
-mod outcome;
 mod reader;
 mod scripts;
 mod tools;
+mod user;
+mod verdict;
+mod wording;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -176,6 +179,10 @@ impl Harness for Codex {
 
     fn originals(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
         sources(identity.parent_id.clone(), path, context)
+    }
+
+    fn error_text<'a>(&self, output: &'a str) -> &'a str {
+        wording::error_text(output)
     }
 
     fn standing(&self, parts: &PathParts) -> Standing {

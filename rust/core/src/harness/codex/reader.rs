@@ -4,28 +4,19 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::TOOLS;
+use super::children::Children;
 use super::history::History;
 use super::scripts::Scripts;
-use super::{ancestors, outcome, thread_in_name, tools};
+use super::user::UserRole;
+use super::{ancestors, thread_in_name, tools, verdict};
 use crate::harness::source::with_parts;
-use crate::harness::{Context, Reader, starts_with_any, tagged};
+use crate::harness::{Context, Reader};
 use crate::io::json::{self, Value};
 use crate::model::time;
-use crate::model::{Body, EventType, Origin, Outcome, Usage, assign, first};
+use crate::model::{
+    Body, Checks, EventType, Origin, Outcome, Reason, Usage, Verdict, assign, first,
+};
 use crate::read::Out;
-
-pub const HARNESS_TEXT: &[&str] = &[
-    "<environment_context>",
-    "<user_instructions>",
-    "<subagent_notification>",
-    "# AGENTS.md instructions",
-    "<turn_aborted>",
-    "<user_action>",
-    "<skill>",
-    "<image ",
-    "<image>",
-    "</image>",
-];
 
 pub struct CodexReader<'a> {
     path: &'a Path,
@@ -36,12 +27,15 @@ pub struct CodexReader<'a> {
     forked_from: String,
     history: History,
     scripts: Scripts,
-    /// Outcomes that were recorded before the call's output, which does not repeat them.
-    ran: VecDeque<(String, Outcome)>,
+    /// Verdicts that were recorded before the call's output, which does not repeat them.
+    ran: VecDeque<(String, Verdict)>,
     /// Processes that outlived their call, and the calls that poll them.
     running: VecDeque<(i64, String)>,
     total: Vec<u8>,
-    model: String,
+    user: UserRole,
+    children: Children,
+    /// The agent that the latest `close_agent` names.
+    closing: String,
 }
 
 fn remember<T>(list: &mut VecDeque<T>, item: T) {
@@ -74,12 +68,20 @@ impl<'a> CodexReader<'a> {
             ran: VecDeque::new(),
             running: VecDeque::new(),
             total: Vec::new(),
-            model: String::new(),
+            user: UserRole::default(),
+            children: Children::default(),
+            closing: String::new(),
         }
     }
 
     fn named(&self) -> Option<String> {
         with_parts(self.path, |parts| thread_in_name(parts).map(str::to_owned))
+    }
+
+    fn name_by_file(&self, out: &mut Out) {
+        if out.state.identity.session_id.is_none() {
+            out.state.identity.session_id = self.named();
+        }
     }
 
     fn header(&mut self, meta: Value, out: &mut Out) {
@@ -116,6 +118,7 @@ impl<'a> CodexReader<'a> {
         identity.agent_type = role.or(subagent).string();
         identity.aliases.extend(spawn.get("agent_path").or(meta.get("agent_path")).string());
         identity.parent_id = parent.or(meta.get("forked_from_id").string());
+        identity.forked_from = meta.get("forked_from_id").string().filter(|_| !child);
         identity.version = meta.get("cli_version").string();
         identity.branch = meta.get("git").get("branch").string();
         identity.started = time::read(meta.get("timestamp")).or(out.state.stamp.time);
@@ -149,34 +152,25 @@ impl<'a> CodexReader<'a> {
         }
     }
 
-    fn user(&mut self, content: Value, kinds: Value, out: &mut Out) {
-        let by_harness = kinds.items().next().is_some()
-            && !kinds.items().any(|kind| kind.word().starts_with(b"user."));
-        let mut words = Vec::new();
-        for value in content.items().map(|block| block.get("text")).chain([content]) {
-            let Some(text) = value.str() else { continue };
-            let text = text.trim_start();
-            if let Some(command) =
-                tagged(text, "command").filter(|_| text.starts_with("<user_shell"))
-            {
-                out.command(TOOLS.call("", "shell"), &[Body::Text("text", command)]);
-            } else if by_harness || starts_with_any(text, HARNESS_TEXT) {
-                if out.state.stamp.cwd.is_empty() && text.starts_with("<environment_context>") {
-                    tagged(text, "cwd").unwrap_or_default().clone_into(&mut out.state.stamp.cwd);
-                }
-                out.say(EventType::Context, &[Body::Json("text", value)]);
-            } else {
-                words.push(Body::Json("text", value));
-            }
-        }
-        out.say(
-            if out.state.stamp.agent.is_empty() { EventType::Prompt } else { EventType::Brief },
-            &words,
-        );
+    /// A turn's or a thread's settings, in force from here on.
+    fn settings(settings: Value, out: &mut Out) {
+        let [model, policy, sandbox, profile] =
+            settings.pick(["model", "approval_policy", "sandbox_policy", "permission_profile"]);
+        assign(&mut out.state.stamp.model, model);
+        let policy = policy.members().next().map_or(policy, |(name, _)| name);
+        let is_open = sandbox.any(&["type", "mode"]).is("danger-full-access")
+            || !sandbox.exists() && profile.get("type").is("disabled");
+        let checks = match (policy.is("never"), is_open) {
+            (true, true) => Checks::Bypassed,
+            (true, false) => Checks::Sandboxed,
+            (false, _) => Checks::Asked,
+        };
+        out.permission_mode(&policy.text(), checks);
     }
 
     fn call(&mut self, id: &str, name: &str, input: Value, out: &mut Out) {
         let text = input.text();
+        self.user.is_idle = false;
         if name == tools::SCRIPT && input.is_string() {
             let call = self.scripts.start(id, &text);
             return out.call(call, &[Body::Script("input", input)]);
@@ -188,6 +182,11 @@ impl<'a> CodexReader<'a> {
         let (phrase, process, cell) =
             json::with_parsed(text.as_bytes(), read).unwrap_or_else(|| read(input));
         self.scripts.awaited = cell;
+        self.user.note_call(id, name, &text);
+        if name == "close_agent" {
+            let target = |arguments: Value| arguments.any(&["target", "id"]).string();
+            self.closing = json::with_parsed(text.as_bytes(), target).flatten().unwrap_or_default();
+        }
         if let Some(process) = process {
             remember(&mut self.running, (process, id.to_owned()));
         }
@@ -199,53 +198,88 @@ impl<'a> CodexReader<'a> {
         out.call(TOOLS.call(id, name), &[body, Body::Text("input.command", &phrase)]);
     }
 
+    /// The verdict of an output, in the light of the records of what ran.
+    fn verdict(&self, id: &str, tool: &str, output: Value) -> Verdict {
+        let said = verdict::of_output(output, tool);
+        match self.ran.iter().find(|(call, _)| call == id).map(|&(_, ran)| ran) {
+            // The output may know better who refused it, or that it was interrupted.
+            Some(ran)
+                if ran.outcome == said.outcome
+                    && (ran.reason.is_none() || ran.is(Reason::Error)) =>
+            {
+                said.with_exit(said.exit_code.or(ran.exit_code))
+            }
+            Some(ran) if matches!(ran.outcome, Outcome::Failed | Outcome::Denied) => ran,
+            Some(ran) if said.outcome == Outcome::Unknown && !self.scripts.is_latest(id) => ran,
+            // A script that was refused one command may have run others first.
+            None if said.outcome == Outcome::Failed => {
+                verdict::script_refusal(output).unwrap_or(said)
+            }
+            _ => said,
+        }
+    }
+
+    /// What the reply of a tool for working with agents says about them. True if it spawned one.
+    fn agents_reply(&mut self, id: &str, tool: &str, reply: Value, out: &mut Out) -> bool {
+        let name = reply.any(&["agent_id", "task_name"]).text();
+        match tool {
+            "spawn_agent" if !name.is_empty() => {
+                out.link(id, &name, "result");
+                self.children.add(&name, id);
+                return true;
+            }
+            "close_agent" => {
+                let status = reply.any(&["previous_status", "status"]);
+                self.children.status(&self.closing, status, true, out);
+            }
+            _ => self.children.statuses(reply.get("status"), out),
+        }
+        false
+    }
+
     fn output(&mut self, id: &str, output: Value, out: &mut Out) {
-        let from_server = out.called(id).is_some_and(|(tool, _)| tool.contains("__"));
-        let mut outcome = outcome::of_output(output, from_server);
-        if let Some(&(_, ran)) = self.ran.iter().find(|(call, _)| call == id)
-            && (ran != Outcome::Ok || outcome == Outcome::Unknown && !self.scripts.is_latest(id))
-        {
-            outcome = ran;
-        }
-        // A script that was refused one command may have run others first.
-        if outcome == Outcome::Failed
-            && outcome::script_was_refused(output)
-            && !self.ran.iter().any(|(call, _)| call == id)
-        {
-            outcome = Outcome::Denied;
-        }
-        if out.called(id).is_some_and(|(tool, _)| tool == "spawn_agent") {
-            let name = |reply: Value| reply.any(&["agent_id", "task_name"]).string();
-            match json::with_parsed(output.text().as_bytes(), name).flatten() {
-                Some(name) => out.link(id, &name, "result"),
-                None if output.is_string() && !output.raw().starts_with(b"{") => {
-                    outcome = Outcome::Failed
-                }
-                None => {}
+        let tool = out.called(id).map_or("", |(tool, _)| tool).to_owned();
+        let mut verdict = self.verdict(id, &tool, output);
+        if matches!(&*tool, "spawn_agent" | "wait_agent" | "wait" | "close_agent") {
+            let read = |reply: Value| self.agents_reply(id, &tool, reply, out);
+            if json::with_parsed(output.text().as_bytes(), read) == Some(true) {
+                verdict = Verdict::RUNNING;
             }
         }
         if self.scripts.is_latest(id) {
-            let cell = outcome::running_cell(output);
-            if cell.is_some() || outcome::left_a_process(output) {
+            let cell = verdict::running_cell(output);
+            if cell.is_some() || verdict::left_a_process(output) {
                 self.scripts.keep_latest(cell);
-            } else if outcome != Outcome::Unknown {
+            } else if verdict.is_final {
                 self.scripts.end_latest();
             }
         }
-        out.result(id, outcome, &[Body::Encoded("output", output)]);
-        if let Some(process) = outcome::running_process(output) {
+        let body = Body::Encoded("output", output);
+        out.result(id, verdict, &[body]);
+        let words = || if verdict.outcome == Outcome::Ok { String::new() } else { body.text() };
+        if let Some(process) = verdict::running_process(output) {
             remember(&mut self.running, (process, id.to_owned()));
         } else if let Some(&(process, _)) = self.running.iter().find(|(_, call)| call == id) {
-            // The poll that sees a process end gives the outcome of the call that started it.
-            for (_, call) in self.running.iter().filter(|(other, _)| *other == process) {
-                out.settle(call, outcome);
+            // A poll can fail while its process goes on; only an exit code ends both.
+            if verdict.exit_code.is_some() {
+                self.end_process(process, verdict, &words(), out);
             }
-            self.running.retain(|(other, _)| *other != process);
-        } else if out.called(id).is_some_and(|(tool, _)| tool == "wait") {
+        } else if tool == "wait" && verdict.is_final && self.scripts.awaited.is_some() {
             let script = self.scripts.waited_for();
-            let ran = self.ran.iter().find(|(call, ran)| call == script && *ran != Outcome::Ok);
-            out.settle(script, ran.map_or(outcome, |&(_, ran)| ran));
+            let ran =
+                self.ran.iter().find(|(call, ran)| call == script && ran.outcome != Outcome::Ok);
+            out.settle(script, ran.map_or(verdict, |&(_, ran)| ran), &words());
         }
+    }
+
+    /// Settles the call that started a process, and the polls that found it still running.
+    fn end_process(&mut self, process: i64, verdict: Verdict, words: &str, out: &mut Out) {
+        for (_, call) in self.running.iter().filter(|(other, _)| *other == process) {
+            if out.verdict(call).is_some_and(|so_far| so_far.is(Reason::Running)) {
+                out.settle(call, verdict, words);
+            }
+        }
+        self.running.retain(|(other, _)| *other != process);
     }
 
     /// The conversation as the model saw it.
@@ -256,7 +290,7 @@ impl<'a> CodexReader<'a> {
         match &*kind.word() {
             b"message" | b"" if role.is("user") => {
                 let about = item.get("internal_chat_message_metadata_passthrough");
-                self.user(content, about.get("content_item_kinds"), out);
+                self.user.message(content, about.get("content_item_kinds"), &self.children, out);
             }
             b"message" | b"" if role.is("assistant") => {
                 out.say(EventType::Message, &[Body::Json("text", content)]);
@@ -283,12 +317,12 @@ impl<'a> CodexReader<'a> {
                     call
                 };
                 self.call(&call, "web_search", item.get("action"), out);
-                out.settle(&call, outcome::of_item(item));
+                out.settle(&call, verdict::of_item(item), "");
             }
             b"image_generation_call" => {
                 let input = [Body::Json("input.prompt", item.get("revised_prompt"))];
                 out.call(TOOLS.call(&call, "image_generation"), &input);
-                out.settle(&call, outcome::of_item(item));
+                out.settle(&call, verdict::of_item(item), "");
             }
             other if other.ends_with(b"_output") => {
                 self.output(&call, item.any(&["output", "tools"]), out)
@@ -309,7 +343,7 @@ impl<'a> CodexReader<'a> {
 
     /// A record of what really ran, which in code mode only this record spells out.
     fn ran(&mut self, item: Value, tool: &str, input: &[Body], out: &mut Out) {
-        let (id, outcome) = (self.owner(item, out), outcome::of_item(item));
+        let (id, verdict) = (self.owner(item, out), verdict::of_item(item));
         let known = out.called(&id).map(|(tool, kind)| (tool.to_owned(), kind));
         let call =
             known.as_ref().map_or(TOOLS.call(&id, tool), |(t, k)| TOOLS.call(&id, t).of_kind(*k));
@@ -319,18 +353,46 @@ impl<'a> CodexReader<'a> {
         out.call(call, input);
         let output = Body::Json("output", item.any(&["aggregated_output", "stdout", "result"]));
         let before = self.ran.iter().position(|(call, _)| *call == id);
-        let outcome = match before.and_then(|place| self.ran.remove(place)) {
+        let verdict = match before.and_then(|place| self.ran.remove(place)) {
             Some((_, before)) if item.any(&["call_id", "id"]).raw().starts_with(b"exec-") => {
-                // Refused in part is not "never ran".
-                if before == outcome { outcome } else { Outcome::Failed }
+                match (before.outcome, verdict.outcome) {
+                    (Outcome::Failed, _) => before,
+                    (_, Outcome::Failed) => verdict,
+                    (earlier, own) if earlier == own => verdict,
+                    // Refused in part is not "never ran".
+                    (Outcome::Denied, _) | (_, Outcome::Denied) => Verdict::ERROR,
+                    _ => Verdict::UNRECOGNISED,
+                }
             }
-            Some((_, before)) if outcome == Outcome::Ok => before,
-            _ => outcome,
+            Some((_, before)) if verdict.outcome == Outcome::Ok => before,
+            _ => verdict,
         };
         let ends = !self.scripts.has_more_to_say(&id)
-            && item.get("source").raw() != b"unified_exec_interaction";
-        out.result(&id, if ends { outcome } else { Outcome::Unknown }, &[output]);
-        remember(&mut self.ran, (id, outcome));
+            && item.get("source").raw() != b"unified_exec_interaction"
+            && verdict.outcome != Outcome::Unknown;
+        // The output, which may follow, knows who refused a call and why one failed.
+        let is_first = out.verdict(&id) == Some(Verdict::NO_RESULT) && known.is_some();
+        let is_vague = verdict == Verdict::DENIED || verdict == Verdict::ERROR;
+        let said = match () {
+            () if !ends => out.verdict(&id).unwrap_or(Verdict::NO_RESULT),
+            () if is_first && is_vague => verdict.for_now(),
+            () => verdict,
+        };
+        out.result(&id, said, &[output]);
+        let process =
+            self.running.iter().find(|(_, call)| *call == id).map(|&(process, _)| process);
+        if let Some(process) = process.filter(|_| ends && verdict.exit_code.is_some()) {
+            self.end_process(process, verdict, "", out);
+        }
+        remember(&mut self.ran, (id, verdict));
+    }
+
+    fn spawned(&mut self, item: Value, child: Value, out: &mut Out) {
+        let call = self.owner(item, out);
+        out.link(&call, &child.text(), "event");
+        if out.called(&call).is_some_and(|(tool, _)| tool == "spawn_agent") {
+            self.children.add(&child.text(), &call);
+        }
     }
 
     /// What the user interface was told: mostly repeats, but also the only record of a spawn.
@@ -346,7 +408,9 @@ impl<'a> CodexReader<'a> {
         }
         let text = item.any(&["message", "content", "text", "summary_text"]);
         match &*kind {
-            b"user_message" | b"UserMessage" => self.user(text, item.get(""), out),
+            b"user_message" | b"UserMessage" => {
+                self.user.message(text, item.get(""), &self.children, out)
+            }
             b"agent_message" | b"AgentMessage" | b"Plan" => {
                 out.say(EventType::Message, &[Body::Json("text", text)]);
             }
@@ -375,17 +439,25 @@ impl<'a> CodexReader<'a> {
                 let [tool, arguments] = item.get("invocation").or(item).pick(["tool", "arguments"]);
                 self.ran(item, &tool.text(), &[Body::Json("input", arguments)], out);
             }
-            b"sub_agent_activity" | b"SubAgentActivity" if item.get("kind").is("started") => {
-                out.link(&self.owner(item, out), &item.get("agent_thread_id").text(), "event");
-            }
-            b"collab_agent_spawn_end" => {
-                out.link(&self.owner(item, out), &item.get("new_thread_id").text(), "event");
-            }
-            b"CollabAgentToolCall" if item.get("tool").is("spawn_agent") => {
-                for child in item.get("receiver_thread_ids").items() {
-                    out.link(&self.owner(item, out), &child.text(), "event");
+            b"sub_agent_activity" | b"SubAgentActivity" => {
+                let [kind, child] = item.pick(["kind", "agent_thread_id"]);
+                if kind.is("started") {
+                    self.spawned(item, child, out);
+                } else {
+                    self.children.status(&child.text(), kind, false, out);
                 }
             }
+            b"collab_agent_spawn_end" => self.spawned(item, item.get("new_thread_id"), out),
+            b"CollabAgentToolCall" if item.get("tool").is("spawn_agent") => {
+                for child in item.get("receiver_thread_ids").items() {
+                    self.spawned(item, child, out);
+                }
+            }
+            b"CollabAgentToolCall" | b"collab_waiting_end" => {
+                self.children.statuses(item.any(&["agents_states", "statuses"]), out);
+            }
+            b"thread_settings_applied" => Self::settings(item.get("thread_settings"), out),
+            b"task_complete" | b"turn_aborted" => self.user.is_idle = true,
             _ => {}
         }
     }
@@ -406,7 +478,8 @@ impl<'a> CodexReader<'a> {
         ];
         let [input, output, cache_read, cache_write, reasoning] = last.pick(keys).map(Value::int);
         let usage = Usage { input, output, cache_read, cache_write, reasoning, total_input: None };
-        out.usage(&self.model, &usage.cache_inside_input());
+        let model = out.state.stamp.model.clone();
+        out.usage(&model, &usage.cache_inside_input());
     }
 }
 
@@ -430,7 +503,7 @@ impl Reader for CodexReader<'_> {
             return self.header(record, out);
         } else if self.thread.is_none() {
             // The header is lost; the file's name still says whose it is.
-            self.finish(out);
+            self.name_by_file(out);
         }
         self.stamp(ordinal, payload, out);
         match &*kind.word() {
@@ -441,7 +514,7 @@ impl Reader for CodexReader<'_> {
                 if cwd.exists() {
                     assign(&mut out.state.stamp.cwd, cwd);
                 }
-                assign(&mut self.model, model);
+                Self::settings(payload, out);
                 if out.state.stamp.origin != Origin::Inherited {
                     first(&mut out.state.identity.model, model);
                     first(&mut out.state.identity.permission_mode, policy);
@@ -471,8 +544,7 @@ impl Reader for CodexReader<'_> {
     }
 
     fn finish(&mut self, out: &mut Out) {
-        if out.state.identity.session_id.is_none() {
-            out.state.identity.session_id = self.named();
-        }
+        self.name_by_file(out);
+        self.children.finish(self.path, self.context, out);
     }
 }

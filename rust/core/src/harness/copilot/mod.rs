@@ -1,10 +1,13 @@
 //! Copilot CLI: `session-state/<id>/events.jsonl`, with subagents interleaved line by line.
 //! A line's `agentId` says whose it is; its position and its `parentId` say nothing.
 
+mod fork;
 mod reader;
+mod results;
 mod tools;
+mod wording;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tools::TOOLS;
 
 use super::{Context, Description, Harness, Reader, Standing, Twins};
@@ -92,7 +95,17 @@ impl Harness for Copilot {
                 disk::read_small(&source.path.with_file_name("workspace.yaml")).unwrap_or_default();
             identity.title = title(&json::lossy(&bytes));
         }
-        Box::<reader::CopilotReader>::default()
+        let mut reader = Box::<reader::CopilotReader>::default();
+        reader.place = context.memo.map(|_| (&*source.path, context));
+        reader
+    }
+
+    fn originals(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
+        let source = identity.session_id.as_ref().and_then(|id| fork::find(path, id, context));
+        let beside = |fork: fork::Fork| {
+            Some(path.parent()?.with_file_name(fork.source).join(path.file_name()?))
+        };
+        source.and_then(beside).into_iter().chain([path.to_owned()]).collect()
     }
 
     /// Copilot leaves its older forms behind when it carries a session over.

@@ -2,17 +2,32 @@
 
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
+use std::path::Path;
 
 use super::TOOLS;
-use super::is_known;
-use crate::harness::{Reader, number_after};
+use super::results::Results;
+use super::{fork, is_known};
+use crate::harness::{Context, Reader, tagged};
 use crate::io::json::Value;
-use crate::model::time;
-use crate::model::{Body, EventType, Kind, Origin, Outcome, Usage, assign, first};
+use crate::model::time::{self, Micros};
+use crate::model::{
+    Behind, Body, Checks, EventType, Origin, Reason, TriggerKind, Usage, Verdict, assign, first,
+};
 use crate::read::Out;
 
 #[derive(Default)]
-pub struct CopilotReader {
+pub struct CopilotReader<'a> {
+    /// Where the file lies, until it has been searched for a fork's note.
+    pub place: Option<(&'a Path, Context<'a>)>,
+    /// The lines before this one are copies from the session that this one was forked from.
+    own_from: u64,
+    results: Results,
+    /// By a schedule's id: the record that made it.
+    schedules: HashMap<String, String>,
+    /// The selected model, for messages that do not name theirs.
+    model: String,
+    /// The main agent's last message asked for no tool, so its turn is over.
+    is_idle: bool,
     /// Spawning call to agent id, for lines that name only the call.
     by_call: HashMap<String, String>,
     types: HashMap<String, String>,
@@ -43,9 +58,9 @@ fn call(id: Value, name: Value, arguments: Value, out: &mut Out) {
     out.call(TOOLS.call(&id.text(), &name.text()), &[body]);
 }
 
-impl CopilotReader {
+impl CopilotReader<'_> {
     fn complete(&mut self, data: Value, out: &mut Out) {
-        let [id, success, result, error] = data.pick(["toolCallId", "success", "result", "error"]);
+        let [id, result, error] = data.pick(["toolCallId", "result", "error"]);
         let (id, content) = (id.text(), result.get("content").or(result));
         let bodies = [
             Body::Json("output", content.or(error)),
@@ -54,22 +69,64 @@ impl CopilotReader {
         if self.own_commands.contains(&*id) {
             return out.say(EventType::Context, &bodies);
         }
-        // A command that exits non-zero still has `success: true`.
-        let stated = || {
-            out.called(&id).filter(|(_, kind)| *kind == Kind::Shell)?;
-            [content, result.get("detailedContent")].into_iter().find_map(|value| {
-                let text = value.text();
-                let last = text.trim_end().lines().last().filter(|last| last.starts_with('<'))?;
-                number_after(last, "exit code")
-            })
+        self.results.complete(&id, data, &bodies, out);
+    }
+
+    /// Looks for a fork's note once, at the first event after the header.
+    fn is_copy(&mut self, time: Option<Micros>, out: &mut Out) -> bool {
+        if let Some((path, context)) = self.place.take() {
+            // A listing reads no further unless the event is older than the session.
+            let is_older =
+                time.zip(out.state.identity.started).is_some_and(|(own, start)| own < start);
+            let session = out
+                .state
+                .identity
+                .session_id
+                .as_deref()
+                .filter(|_| is_older || !out.wants_only_heads());
+            if let Some(fork) = session.and_then(|session| fork::find(path, session, context)) {
+                (out.state.identity.forked_from, self.own_from) = (Some(fork.source), fork.line);
+            }
+        }
+        out.state.at.line.is_some_and(|line| line < self.own_from)
+    }
+
+    fn message(&mut self, data: Value, out: &mut Out) {
+        let [content, source, continues] =
+            data.pick(["content", "source", "isAutopilotContinuation"]);
+        let (source, text) = (source.text(), content.text());
+        let is_main = out.state.stamp.agent.is_empty();
+        let spoken_as = if !is_main || source.starts_with("agent-") {
+            out.trigger(TriggerKind::Peer, &text, || Behind::Current);
+            EventType::Brief
+        } else if let Some(id) = source.strip_prefix("schedule-") {
+            let behind = self.schedules.get(id).map_or(Behind::Nobody, |made| Behind::Call(made));
+            out.trigger(TriggerKind::Schedule, &text, || behind);
+            EventType::Context
+        } else if source.starts_with("command-") {
+            // A slash command made these words, and what the person typed is not recorded.
+            out.lose_prompt();
+            EventType::Context
+        } else if continues.is_true() {
+            out.trigger(TriggerKind::Goal, &text, || Behind::Current);
+            EventType::Context
+        } else if matches!(&*source, "" | "user") {
+            EventType::Prompt
+        } else {
+            EventType::Context
         };
-        let shell = data.get("shellExecution").or(result.get("shellExecution"));
-        let outcome = match shell.get("exitCode").int().or_else(stated) {
-            _ if matches!(&*error.get("code").word(), b"denied" | b"rejected") => Outcome::Denied,
-            _ if success.is_false() => Outcome::Failed,
-            code => code.map_or(Outcome::Ok, Outcome::of_exit),
-        };
-        out.result(&id, outcome, &bodies);
+        self.is_idle = false;
+        out.say(spoken_as, &[Body::Json("text", content)]);
+    }
+
+    fn permissions(data: Value, out: &mut Out) {
+        let [mode, allows_all] = data.pick(["mode", "allowAllPermissions"]);
+        let named = if allows_all.is_true() { "allow-all" } else { "manual" };
+        let mode = mode.str().unwrap_or(named.into());
+        out.permission_mode(
+            &mode,
+            if mode == "allow-all" { Checks::Bypassed } else { Checks::Asked },
+        );
     }
 
     fn count_output(&mut self, data: Value, agent: &str) {
@@ -96,7 +153,9 @@ impl CopilotReader {
                 b"user" => out.say(EventType::Prompt, &text),
                 b"assistant" => out.say(EventType::Message, &text),
                 // This form does not say whether a call worked.
-                b"tool" => out.result(&message.get("tool_call_id").text(), Outcome::Unknown, &text),
+                b"tool" => {
+                    out.result(&message.get("tool_call_id").text(), Verdict::UNRECOGNISED, &text)
+                }
                 _ => out.say(EventType::Context, &text),
             }
             for request in message.get("tool_calls").items() {
@@ -107,7 +166,7 @@ impl CopilotReader {
     }
 }
 
-impl Reader for CopilotReader {
+impl Reader for CopilotReader<'_> {
     fn record(&mut self, record: Value, out: &mut Out) {
         let [kind, data, id, timestamp, agent] =
             record.pick(["type", "data", "id", "timestamp", "agentId"]);
@@ -124,10 +183,15 @@ impl Reader for CopilotReader {
             }
             first(&mut identity.version, data.get("copilotVersion"));
             first(&mut identity.model, data.get("selectedModel"));
+            assign(&mut self.model, data.get("selectedModel"));
             first(&mut identity.branch, data.get("context").get("branch"));
         }
         out.stamp_as_owner();
-        out.identify(id.raw(), record);
+        assign(&mut out.state.stamp.id, id);
+        out.identify_by_id(id, record);
+        if kind != "session.start" && self.is_copy(time::read(timestamp), out) {
+            out.state.stamp.origin = Origin::Forked;
+        }
         if let Some(call) = parent_call.string() {
             let known = agent.string().or_else(|| self.by_call.get(&call).cloned());
             out.state.stamp.agent = known.unwrap_or_else(|| call.clone());
@@ -141,7 +205,6 @@ impl Reader for CopilotReader {
         }
         let stamp = &mut out.state.stamp;
         stamp.time = time::read(timestamp);
-        assign(&mut stamp.id, id);
         stamp.agent_type = self.types.get(&stamp.agent).cloned().unwrap_or_default();
         let text = [Body::Json("text", content)];
         match &*kind {
@@ -150,21 +213,25 @@ impl Reader for CopilotReader {
                     stamp.cwd = cwd;
                 }
             }
-            "user.message" => {
-                let source = data.get("source").text();
-                let spoken_as = if !stamp.agent.is_empty() || source.starts_with("agent-") {
-                    EventType::Brief
-                } else if !matches!(&*source, "" | "user")
-                    || data.get("isAutopilotContinuation").is_true()
-                {
-                    EventType::Context
-                } else {
-                    EventType::Prompt
-                };
-                out.say(spoken_as, &text);
+            "user.message" => self.message(data, out),
+            "session.permissions_changed" => Self::permissions(data, out),
+            "session.model_change" => assign(&mut self.model, data.get("newModel")),
+            "session.schedule_created" => {
+                // No call need have made it, so the turn is remembered under the record's id.
+                out.descend(id, id);
+                let name = data.get("id").int().map(|n| n.to_string()).or(data.get("id").string());
+                self.schedules.extend(name.zip(id.string()));
             }
             "assistant.message" => {
                 first(&mut out.state.identity.model, model);
+                let stamp = &mut out.state.stamp;
+                assign(&mut stamp.model, model);
+                if stamp.agent.is_empty() {
+                    self.is_idle = data.get("toolRequests").items().next().is_none();
+                    if !model.exists() {
+                        stamp.model.clone_from(&self.model);
+                    }
+                }
                 out.say(EventType::Thinking, &[Body::Json("thinking", data.get("reasoningText"))]);
                 out.say(EventType::Message, &text);
                 for request in data.get("toolRequests").items() {
@@ -184,15 +251,25 @@ impl Reader for CopilotReader {
                         .say(EventType::Context, &[Body::Encoded("input", data.get("arguments"))]);
                 }
                 if out.called(&call_id.text()).is_some() {
-                    out.state.stamp.origin = Origin::Echo;
+                    out.state.stamp.origin = out.state.stamp.origin.max(Origin::Echo);
                 }
                 call(call_id, data.get("toolName"), data.get("arguments"), out);
             }
             "tool.execution_complete" => self.complete(data, out),
-            "permission.completed"
-                if data.get("result").get("kind").word().starts_with(b"denied") =>
+            "permission.requested" => self.results.requested(data),
+            "permission.completed" => self.results.decided(data, out),
+            "subagent.failed" => {
+                out.settle(&call_id.text(), Verdict::ERROR, &data.get("error").text())
+            }
+            "subagent.completed"
+                if out.verdict(&call_id.text()).is_some_and(|own| own.is(Reason::Running)) =>
             {
-                out.settle(&call_id.text(), Outcome::Denied);
+                let cancelled = data.get("cancelled").is_true();
+                out.settle(
+                    &call_id.text(),
+                    if cancelled { Verdict::of(Reason::Killed) } else { Verdict::OK },
+                    "",
+                );
             }
             "tool.user_requested" => {
                 self.own_commands.extend(call_id.string());
@@ -206,7 +283,16 @@ impl Reader for CopilotReader {
                 self.types.insert(agent.clone(), data.get("agentName").text().into_owned());
                 self.by_call.insert(call_id.text().into_owned(), agent);
             }
-            "system.message" | "system.notification" => out.say(EventType::Context, &text),
+            "system.message" => out.say(EventType::Context, &text),
+            "system.notification" => {
+                let call = self.results.notification(data.get("kind"), out);
+                if let Some(call) = call.filter(|_| self.is_idle) {
+                    let notice = content.text();
+                    let words = tagged(&notice, "system_notification").unwrap_or(&notice);
+                    out.trigger(TriggerKind::Notification, words, || Behind::Call(&call));
+                }
+                out.say(EventType::Context, &text);
+            }
             "session.usage_record" if out.wants_usage() => {
                 self.has_usage_records = true;
                 let usage = data.get("usage");

@@ -125,4 +125,8 @@ impl Reader for Audit {
             out.usage(&model, &read_usage(record.get("usage")));
         }
     }
+
+    fn finish(&mut self, out: &mut Out) {
+        self.claude.user.results.finish(out);
+    }
 }

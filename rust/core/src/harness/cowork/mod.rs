@@ -92,6 +92,10 @@ impl Harness for Cowork {
         &DESCRIPTION
     }
 
+    fn error_text<'a>(&self, output: &'a str) -> &'a str {
+        super::claude_code::wording::error_text(output)
+    }
+
     fn roots(&self, home: &Home) -> Vec<PathBuf> {
         app_folders(home, COWORK)
     }

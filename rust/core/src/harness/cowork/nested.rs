@@ -61,6 +61,7 @@ impl Reader for Nested<'_> {
     }
 
     fn finish(&mut self, out: &mut Out) {
+        self.claude.user.results.finish(out);
         let identity = &mut out.state.identity;
         identity.title = self.title.clone().or(identity.title.take());
     }

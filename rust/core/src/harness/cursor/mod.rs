@@ -8,6 +8,7 @@ mod database;
 mod reader;
 mod text;
 mod tools;
+mod verdict;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -2,12 +2,12 @@
 
 use jiff::civil::DateTime;
 
-use super::TOOLS;
-use crate::harness::{Reader, leading_id, number_after, starts_with_any, tagged};
+use super::{TOOLS, verdict};
+use crate::harness::{Reader, leading_id, starts_with_any, tagged};
 use crate::io::json::{self, Value};
 use crate::model::percent_decoded;
 use crate::model::time::{self, Micros};
-use crate::model::{Body, EventType, Identity, Kind, Origin, Outcome, first};
+use crate::model::{Body, EventType, Identity, Origin, Verdict, assign, first};
 use crate::read::Out;
 
 #[derive(Default)]
@@ -37,23 +37,8 @@ fn as_path(uri: Value) -> Option<String> {
     Some(path.strip_prefix('/').filter(|rest| rest.get(1..2) == Some(":")).unwrap_or(&path).into())
 }
 
-fn outcome_of(result: Value, failed: bool, kind: Option<Kind>) -> Outcome {
-    let read = |result: Value| match result.any(&["exitCode", "exitCodeV2", "exit_code"]).int() {
-        _ if result.get("rejected").is_true() => Some(Outcome::Denied),
-        code => code.map(Outcome::of_exit),
-    };
-    let text = result.text();
-    let stated = || {
-        let head = text.lines().next().filter(|_| kind == Some(Kind::Shell))?;
-        number_after(head, "Exit code:").map(Outcome::of_exit)
-    };
-    let recorded =
-        json::with_parsed(text.as_bytes(), read).flatten().or(read(result)).or_else(stated);
-    match recorded {
-        None if text.starts_with("Rejected") => Outcome::Denied,
-        None | Some(Outcome::Ok) if failed => Outcome::Failed,
-        other => other.unwrap_or(Outcome::Ok),
-    }
+fn notes(message: Value) -> Value {
+    message.get("providerOptions").get("cursor")
 }
 
 impl CursorReader {
@@ -125,7 +110,8 @@ impl CursorReader {
         })
     }
 
-    fn message(&mut self, role: Value, content: Value, out: &mut Out) {
+    /// `about` is what the command line's store adds to a message.
+    fn message(&mut self, role: Value, content: Value, about: Value, out: &mut Out) {
         let whole = content.is_string().then_some(content);
         for (position, block) in content.items().chain(whole).enumerate() {
             let [kind, name, id] = [
@@ -145,13 +131,12 @@ impl CursorReader {
                 b"tool_result" | b"tool-result" => {
                     let result = block.any(&["result", "content", "output"]);
                     let call = id.string().unwrap_or_else(|| self.last_call.clone());
-                    let failed = block.any(&["isError", "is_error"]).is_true();
                     let kind = out.called(&call).map(|(_, kind)| kind);
                     // A result with no id cannot be tied to its call with certainty.
                     let outcome = if id.exists() {
-                        outcome_of(result, failed, kind)
+                        verdict::of_block(block, about.get("highLevelToolCallResult"), kind)
                     } else {
-                        Outcome::Unknown
+                        Verdict::UNRECOGNISED
                     };
                     out.result(&call, outcome, &[Body::Json("output", result)]);
                 }
@@ -159,7 +144,7 @@ impl CursorReader {
                     out.say(EventType::Thinking, &[Body::Json("thinking", text)])
                 }
                 _ if !text.is_string() => {}
-                _ if role.is("user") => self.user(text, out),
+                _ if role.is("user") && !about.get("isSummary").is_true() => self.user(text, out),
                 _ if role.is("assistant") => {
                     out.say(EventType::Message, &[Body::Json("text", text)])
                 }
@@ -172,14 +157,18 @@ impl CursorReader {
         let [kind, text, tool, created] =
             bubble.pick(["type", "text", "toolFormerData", "createdAt"]);
         (out.state.stamp.time, out.state.stamp.time_estimated) = (time::read(created), false);
-        first(&mut out.state.identity.model, bubble.get("modelInfo").get("modelName"));
+        let model = bubble.get("modelInfo").get("modelName");
+        first(&mut out.state.identity.model, model);
+        if model.exists() {
+            assign(&mut out.state.stamp.model, model);
+        }
         if kind.int() == Some(1) {
             return self.user(text, out);
         }
         out.say(EventType::Thinking, &[Body::Json("thinking", bubble.get("thinking").get("text"))]);
         out.say(EventType::Message, &[Body::Json("text", text)]);
-        let [name, id, raw, params, result, status] =
-            tool.pick(["name", "toolCallId", "rawArgs", "params", "result", "status"]);
+        let [name, id, raw, params, result] =
+            tool.pick(["name", "toolCallId", "rawArgs", "params", "result"]);
         let Some(name) = name.string() else { return };
         let id = Self::call_id(id, 0, out);
         let call = TOOLS.call(&id, &name);
@@ -193,15 +182,9 @@ impl CursorReader {
             let child = child.or(result.get("agentId").string()).unwrap_or_default();
             out.link(&id, leading_id(&child), "result");
         }
-        let failed = status.is("error") || status.is("cancelled");
-        let outcome = match () {
-            () if tool.get("userDecision").is("rejected") => Outcome::Denied,
-            () if result.exists() || failed || status.is("completed") => {
-                outcome_of(result, failed, Some(call.kind))
-            }
-            () => return,
-        };
-        out.result(&id, outcome, &[Body::Encoded("output", result)]);
+        if let Some(verdict) = verdict::of_bubble(tool, call.kind) {
+            out.result(&id, verdict, &[Body::Encoded("output", result)]);
+        }
     }
 }
 
@@ -212,7 +195,9 @@ impl Reader for CursorReader {
             let stamp = &mut out.state.stamp;
             (stamp.origin, stamp.time) = (Origin::Mirror, self.prompt_time);
             match record.get("type").text() {
-                _ if role.exists() => self.message(role, message.get("content").or(message), out),
+                _ if role.exists() => {
+                    self.message(role, message.get("content").or(message), notes(record), out)
+                }
                 kind if kind == "turn_ended" => {}
                 kind => out.unknown(&kind),
             }
@@ -229,11 +214,12 @@ impl Reader for CursorReader {
             self.bubble(bubble, out);
         } else if blob.is_object() {
             out.state.stamp.time = self.prompt_time;
-            first(
-                &mut out.state.identity.model,
-                blob.get("providerOptions").get("cursor").get("modelName"),
-            );
-            self.message(blob.get("role"), blob.get("content"), out);
+            let named =
+                blob.get("content").items().chain([blob]).map(|own| notes(own).get("modelName"));
+            let model = named.fold(blob.get(""), Value::or);
+            first(&mut out.state.identity.model, model);
+            assign(&mut out.state.stamp.model, model);
+            self.message(blob.get("role"), blob.get("content"), notes(blob), out);
         }
     }
 }

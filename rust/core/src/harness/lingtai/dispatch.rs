@@ -7,6 +7,7 @@ use crate::harness::{Context, Table};
 use crate::io::disk::{self, children};
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
+use crate::model::{Outcome, Reason, Verdict};
 use crate::read::Out;
 
 /// A run's start is recorded to the second.
@@ -35,6 +36,20 @@ fn started(state: &Path) -> Option<Micros> {
     json::with_parsed(&disk::read_small(state).ok()?, |state| time::read(state.get("started_at")))?
 }
 
+/// A call that dispatched these runs worked if they all did. None while that is not known.
+pub fn ending(states: &[PathBuf]) -> Option<Verdict> {
+    let of_run = |state: &PathBuf| match &*member(state, "state").unwrap_or_default() {
+        "done" => Verdict::OK,
+        "failed" => Verdict::ERROR,
+        "cancelled" => Verdict::of(Reason::Killed),
+        "timeout" => Verdict::of(Reason::Timeout),
+        _ => Verdict::RUNNING,
+    };
+    let worst =
+        states.iter().map(of_run).max_by_key(|own| (own.outcome == Outcome::Failed, !own.is_final));
+    worst.filter(|verdict| verdict.is_final)
+}
+
 impl<'a> Dispatches<'a> {
     pub fn new(agent: PathBuf, context: Context<'a>) -> Self {
         Self { agent, context, called: None }
@@ -45,7 +60,9 @@ impl<'a> Dispatches<'a> {
     }
 
     /// A legacy handle such as `em-1` repeats, so the dispatch or the time must agree too.
-    pub fn answered(&self, call: &str, result: Value, out: &mut Out) {
+    /// Returns the runs' state files.
+    pub fn answered(&self, call: &str, result: Value, out: &mut Out) -> Vec<PathBuf> {
+        let mut states = Vec::new();
         let legacy = self.context.table("handles", &self.agent, || by_handle(&self.agent));
         let (group, now) = (result.get("group_id").string(), out.state.stamp.time);
         let during = |start: Micros| {
@@ -54,6 +71,9 @@ impl<'a> Dispatches<'a> {
         };
         for id in result.get("ids").items().map(Value::text) {
             out.link(call, &id, "result");
+            if !legacy.contains_key(&*id) && !id.contains(['/', '\\']) {
+                states.push(self.agent.join("daemons").join(&*id).join("daemon.json"));
+            }
             for state in legacy.get(&*id).into_iter().flatten() {
                 let rule = match group.as_ref().zip(member(state, "group_id")) {
                     Some((group, own)) => (*group == own).then_some("result"),
@@ -61,8 +81,10 @@ impl<'a> Dispatches<'a> {
                 };
                 if let Some((rule, run)) = rule.zip(state.parent().and_then(Path::file_name)) {
                     out.link(call, &run.to_string_lossy(), rule);
+                    states.push(state.clone());
                 }
             }
         }
+        states
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::dispatch::Dispatches;
+use super::dispatch::{self, Dispatches};
 use super::tools::{TOOLS, call};
 use crate::harness::Reader;
 use crate::io::disk;
 use crate::io::json::{self, Value};
 use crate::model::time;
-use crate::model::{Body, EventType, Kind, Origin, Outcome, Usage, first};
+use crate::model::{Body, EventType, Kind, Origin, Usage, Verdict, assign, first};
 use crate::read::Out;
 
 pub struct LingTaiReader<'a> {
@@ -23,11 +23,15 @@ pub struct LingTaiReader<'a> {
     pub dispatches: Dispatches<'a>,
 }
 
-fn outcome(status: Value, result: Value) -> Outcome {
-    match result.get("exit_code").int() {
-        _ if status.is("denied") || status.is("blocked") => Outcome::Denied,
-        _ if status.is("error") || result.get("status").is("error") => Outcome::Failed,
-        code => code.map_or(Outcome::Ok, Outcome::of_exit),
+fn verdict(status: Value, result: Value) -> Verdict {
+    let [code, inner] = result.pick(["exit_code", "status"]);
+    match code.int() {
+        _ if status.is("denied") || status.is("blocked") => Verdict::DENIED,
+        Some(code) if code != 0 => Verdict::of_exit(code),
+        _ if status.is("error") || inner.is("error") => Verdict::ERROR,
+        Some(code) => Verdict::of_exit(code),
+        None if matches!(&*status.or(inner).word(), b"ok" | b"success") => Verdict::OK,
+        None => Verdict::UNRECOGNISED,
     }
 }
 
@@ -65,19 +69,24 @@ impl LingTaiReader<'_> {
         let status = record.get("status");
         let native_shell = !self.previews_only && TOOLS.call(&id, &name).kind == Kind::Shell;
         if !native_shell || !status.is("ok") {
-            out.result(&id, outcome(status, record.get("result")), &[]);
+            out.result(&id, verdict(status, record.get("result")), &[]);
         }
     }
 
     fn result(&mut self, record: Value, out: &mut Out) {
         let [id, status, result] = record.pick(["tool_call_id", "status", "result"]);
         let id = id.text();
+        let mut runs = Vec::new();
         if record.get("tool_name").is("daemon")
             && out.called(&id).is_none_or(|(_, kind)| kind == Kind::Spawn)
         {
-            self.dispatches.answered(&id, result, out);
+            runs = self.dispatches.answered(&id, result, out);
         }
-        out.result(&id, outcome(status, result), &[Body::Json("output", result)]);
+        let verdict = if runs.is_empty() { verdict(status, result) } else { Verdict::RUNNING };
+        out.result(&id, verdict, &[Body::Json("output", result)]);
+        if let Some(verdict) = out.awaits(&id).then(|| dispatch::ending(&runs)).flatten() {
+            out.revise(&id, verdict, "");
+        }
     }
 
     fn usage(record: Value, keys: [&str; 4], out: &mut Out) {
@@ -95,7 +104,11 @@ impl Reader for LingTaiReader<'_> {
         out.stamp_as_owner();
         out.state.stamp.time = time::read(record.any(&["ts", "timestamp", "started_at"]));
         first(&mut out.state.identity.version, record.get("kernel_version"));
-        first(&mut out.state.identity.model, record.get("model"));
+        let model = record.get("model");
+        first(&mut out.state.identity.model, model);
+        if model.exists() {
+            assign(&mut out.state.stamp.model, model);
+        }
         let name = event.or(kind).text();
         self.detailed |= name.starts_with("daemon_tool_");
         if name.starts_with("daemon_tool_") && out.state.stamp.agent.is_empty() {

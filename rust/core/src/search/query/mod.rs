@@ -7,6 +7,7 @@ mod matcher;
 mod pairs;
 mod prefilter;
 mod sampler;
+mod side;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use self::leaves::Leaf;
 pub use self::matcher::{BadPattern, Matcher, Patterns};
 pub use self::prefilter::{Prefilter, has_needless_escape};
+pub use self::side::Side;
 use crate::io::json::{self, Value};
 use crate::model::{Body, Effect, Event};
 use crate::search::mask::{self, Masker};
@@ -46,6 +48,8 @@ pub struct Detail {
     pub snippet: String,
     /// The match's place in `snippet`, in characters.
     pub span: Option<(usize, usize)>,
+    /// For a match in an edit.
+    pub change: Option<Side>,
     /// The answer to a `Blame` question.
     pub blamed: Option<Blamed>,
     /// Which of a `Values` question's credentials this is.
@@ -204,6 +208,9 @@ impl Query {
             }
             _ => leaves::of_body(body, &mut |leaf| self.in_leaf(leaf, masker, found)),
         });
+        if let (Probe::Text(matcher), Some(_), [only]) = (&self.probe, masker, &mut found[..]) {
+            only.change = side::of_match(matcher, event);
+        }
     }
 
     /// The same for the strings of a record that none of its events carries.

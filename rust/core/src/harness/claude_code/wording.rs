@@ -1,0 +1,101 @@
+//! Claude Code's own sentences. A field, where a version has one, counts for more than these.
+
+use crate::harness::Phrase::{self, InLine, Starts};
+use crate::model::Reason::*;
+use crate::model::Verdict;
+
+/// How the user role's text starts when the harness wrote it.
+pub const HARNESS_TEXT: &[&str] = &[
+    NOTIFICATION,
+    INTERRUPTION,
+    "<local-command-",
+    "<ide_",
+    "<system-reminder>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<user-prompt-submit-hook>",
+    "<session-start-hook>",
+    "<post-tool-use-hook>",
+    "<tick>",
+    "[SYSTEM NOTIFICATION",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "Stop hook feedback:",
+    "Operation stopped by hook",
+    "UserPromptSubmit operation blocked by hook",
+    "Unknown skill: ",
+    "Unknown slash command: ",
+];
+pub const NOTIFICATION: &str = "<task-notification>";
+pub const INTERRUPTION: &str = "[Request interrupted";
+pub const TEAMMATE: &str = "<teammate-message";
+pub const PEER: &[&str] =
+    &["Another Claude session sent a message", "<cross-session-message", "<channel source="];
+pub const PLAN: &str = "Implement the following plan:";
+/// It ends a plan, and the path of the planning session's transcript follows.
+pub const PLAN_SOURCE: &str = "read the full transcript at: ";
+
+/// What an error means. One that fits no row is a plain failure.
+pub const ERRORS: &[(Phrase, Verdict)] = &[
+    (Starts(INTERRUPTION), Verdict::of(Interrupted)),
+    (Starts("Interrupted by user"), Verdict::of(Interrupted)),
+    (Starts("Command timed out after"), Verdict::of(Timeout)),
+    (Starts("The user doesn't want to proceed"), Verdict::of(Person)),
+    (Starts("The user doesn't want to take this action"), Verdict::of(Cancelled)),
+    (Starts("Permission for this tool use was denied"), Verdict::of(Person)),
+    (
+        Starts("Permission for this action was denied by the Claude Code auto"),
+        Verdict::of(Reviewer),
+    ),
+    (Starts("Permission for this command was denied by a built-in"), Verdict::of(Rule)),
+    (Starts("Permission for this "), Verdict::DENIED),
+    (Starts("Permission to use "), Verdict::of(Rule)),
+    (Starts("Permission to read "), Verdict::of(Rule)),
+    (Starts("Permission to edit "), Verdict::of(Rule)),
+    (Starts("Claude requested permissions"), Verdict::of(Rule)),
+    (Starts("This command requires approval"), Verdict::of(Rule)),
+    (Starts("This Bash command contains multiple operations"), Verdict::of(Rule)),
+    (Starts("File is in a directory that is denied"), Verdict::of(Rule)),
+    (Starts("Blocked: "), Verdict::of(Rule)),
+    (InLine(" was blocked. For security, Claude Code "), Verdict::of(Rule)),
+    (InLine("so auto mode cannot determine the safety of"), Verdict::of(Reviewer)),
+    (InLine(" was not reviewed and did not run"), Verdict::of(Reviewer)),
+    (Starts("PreToolUse:"), Verdict::of(Hook)),
+    (Starts("Hook PreToolUse:"), Verdict::of(Hook)),
+    (Starts("Execution stopped by PreToolUse hook"), Verdict::of(Hook)),
+    (InLine(" operation blocked by hook:"), Verdict::of(Hook)),
+    (Starts("Sibling tool call errored"), Verdict::of(Cancelled)),
+    (Starts("Cancelled: parallel tool call"), Verdict::of(Cancelled)),
+    (Starts("[Tool call skipped"), Verdict::of(Cancelled)),
+    (Starts("[Tool call not completed: an approval request expired"), Verdict::of(Cancelled)),
+    (Starts(STAND_IN), Verdict { is_final: true, ..Verdict::NO_RESULT }),
+    (Starts("[Tool result missing"), Verdict { is_final: true, ..Verdict::NO_RESULT }),
+];
+/// How a result starts that the harness made up for a call that had none.
+pub const STAND_IN: &str = "[Tool call ";
+/// How the error of a command that ran starts.
+pub const EXIT: &str = "Exit code ";
+/// What a person typed into a refusal follows this.
+pub const FEEDBACK: &str = "he user said:\n";
+pub const AFTER_FEEDBACK: &[&str] = &["\n\nNote: The user's next message", "<system-reminder>"];
+
+/// How the result of a call that goes on in the background starts, and what its task's id follows.
+pub const BACKGROUND: &[(Phrase, &str)] = &[
+    (Starts("Command running in background"), "ID: "),
+    (Starts("Command was manually backgrounded"), "ID: "),
+    (Starts("Command did not complete within"), "ID: "),
+    (Starts("Command exceeded the "), "ID: "),
+    (Starts("Monitor started"), "(task "),
+    (Starts("Async agent launched"), "agentId: "),
+    (Starts("Workflow launched in background"), "ID: "),
+];
+/// In the summary of a background command's notice.
+pub const EXIT_IN_SUMMARY: &[&str] = &["exit code ", "(exit "];
+pub const STOPPED: &[&str] = &["Successfully stopped", "Successfully killed"];
+
+/// An error without the tag or the exit line before it.
+pub fn error_text(output: &str) -> &str {
+    let text = output.trim().trim_start_matches("<tool_use_error>");
+    let text = text.trim_end_matches("</tool_use_error>");
+    if text.starts_with(EXIT) { text.split_once('\n').map_or("", |(_, rest)| rest) } else { text }
+}
