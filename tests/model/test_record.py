@@ -1,10 +1,12 @@
 """A record's pickle survives a change in its fields."""
 
+import dataclasses
 import pickle
 from pathlib import Path
 
 import pytest
 
+import agentspoor
 from agentspoor import Account, Location
 
 
@@ -31,3 +33,18 @@ def test_a_field_of_a_later_release_is_left_out(monkeypatch):
 def test_a_field_with_no_default_must_be_there(monkeypatch):
     with pytest.raises(TypeError, match="'path'"):
         loaded_with(Location(path=Path("a"), line=2), monkeypatch, lambda _: {"line": 2})
+
+
+def test_a_listed_sessions_paths_are_paths_however_they_are_first_read(store):
+    main = store.session("Hello")
+    child = main.spawn("a1")
+
+    def listed():
+        return next(agentspoor.sessions(store.home))
+
+    assert (listed().path, listed().subagent_paths) == (main.path, (child.path,))
+    assert pickle.loads(pickle.dumps(listed())) == listed()
+    assert dataclasses.replace(listed(), title="Other").path == main.path
+    assert listed().to_dict()["subagent_paths"] == [str(child.path)]
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        listed().path = child.path

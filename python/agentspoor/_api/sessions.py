@@ -5,7 +5,7 @@ from typing import Unpack
 
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.scanner import Scanner
-from agentspoor._joins.listing import LISTING, list_sessions, session_order
+from agentspoor._joins.listing import LISTING, in_order, list_sessions
 from agentspoor._joins.lookup import Finder
 from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
 from agentspoor._model.records import Session
@@ -17,12 +17,12 @@ def sessions(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Se
     if is_for_fleet(options):
         from agentspoor._fleet.search import search
 
-        return search("sessions", paths, options, lambda found: sorted(found, key=session_order))
+        return search("sessions", paths, options, in_order)
     plan = Plan(paths, options)
     plan.refuse_event_filters()
     scanner = Scanner(plan, LISTING)
 
     def listed() -> Iterator[Session]:
-        yield from sorted(list_sessions(scanner, Finder(plan)), key=session_order)
+        yield from in_order(list_sessions(scanner, Finder(plan)))
 
     return Results(listed(), scanner.account, scanner.close)

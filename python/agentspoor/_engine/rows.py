@@ -52,7 +52,7 @@ class Identity(TypedDict):
     agent_id: str | None
     agent_type: str | None
     parent_id: str | None
-    aliases: list[str]
+    aliases: NotRequired[list[str]]
     app_id: str | None
     cwd: str | None
     started: int | None

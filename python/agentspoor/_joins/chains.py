@@ -32,6 +32,9 @@ class Cause(NamedTuple):
     trigger: Trigger | None = None
 
 
+_NO_CAUSE = Cause()
+
+
 class Resume(NamedTuple):
     """A later call that gave an agent more to do."""
 
@@ -47,7 +50,7 @@ class Step(NamedTuple):
     link: Link
     # The agent that made the call, unless it was the main agent or is unknown.
     above: Actor | None = None
-    cause: Cause = Cause()
+    cause: Cause = _NO_CAUSE
     made_at: int | None = None
     permission_mode: str | None = None
     # Oldest first.
@@ -85,6 +88,8 @@ class Chains:
 
     def cause(self, prompt: PromptRow | None, trigger: TriggerRow | None, path: str) -> Cause:
         """For rows of the transcript at `path`."""
+        if not (prompt or trigger):
+            return _NO_CAUSE
         place = self._overlay.path
         return Cause(
             Prompt(
@@ -129,7 +134,7 @@ class Chains:
             links.append(replace(step.link, resumed_by=resume.call_id) if resume else step.link)
             cause = cause or resume or (step.cause if any(step.cause) else None)
             actor, time, mode = step.above, step.made_at, mode or step.permission_mode
-        return Chain(links, cause or Cause(), disputed, mode)
+        return Chain(links, cause or _NO_CAUSE, disputed, mode)
 
     def behind(self, chain: Chain) -> Cause:
         """What an agent does after a message is on the prompt behind that message."""
@@ -141,7 +146,7 @@ class Chains:
         while isinstance(cause, Resume):
             key = cause.time, cause.call_id
             if key in self._behind or key in passed:
-                cause = self._behind.get(key, Cause())
+                cause = self._behind.get(key, _NO_CAUSE)
             else:
                 passed[key] = None
                 cause = self.chain(cause.above, cause.time).cause if cause.above else cause.cause
@@ -233,7 +238,7 @@ class Chains:
         only = found[0] if len(calls) == 1 and found else None
         link = self._link(actor, sidecar, only, calls, rule)
         made_at = only.spawn["time"] if only else None
-        above, cause = None, Cause()
+        above, cause = None, _NO_CAUSE
         # Ambiguous calls still lead upwards if they agree on who made them, and on whose prompt.
         if found and all(_maker(other) == _maker(found[0]) for other in found[1:]):
             above, cause = self._made_by(found[0], actor.session_id)
@@ -250,7 +255,7 @@ class Chains:
         return holder.actor(session_id, agent) if agent else None, cause
 
     def _resumes(self, actor: Actor, outlines: list[Outline]) -> Iterator[Resume]:
-        names = [actor.agent_id, *(actor.own["aliases"] if actor.own else ())]
+        names = [actor.agent_id, *(actor.own.get("aliases", ()) if actor.own else ())]
         for outline in outlines:
             calls = {link["call_id"] for name in names for link in outline.links.get(name, ())}
             for call in filter(None, map(outline.spawns.get, calls)):

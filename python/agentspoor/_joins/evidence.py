@@ -52,7 +52,7 @@ def by_evidence(
     """The calls that the strongest kind of evidence names, and that kind."""
     if sidecar.call_id:
         return [sidecar.call_id], "sidecar"
-    names = [actor.agent_id, *(actor.own["aliases"] if actor.own else ())]
+    names = [actor.agent_id, *(actor.own.get("aliases", ()) if actor.own else ())]
     names += [sidecar.alias] if sidecar.alias else []
     evidence: dict[str, dict[str, None]] = {}
     for outline in outlines:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, cast
 
 from agentspoor._archive.layout import is_superseded
 from agentspoor._engine import HARNESSES
@@ -15,6 +15,8 @@ from agentspoor._model.records import Session
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from agentspoor._engine.rows import Identity
 
 # Harnesses that can hold the same session. It is listed once, under the lowest that has it.
@@ -139,9 +141,9 @@ def make_session(heads: list[Head], overlay: Overlay, unopened: Sequence[str] = 
     return Session(
         harness=harness,
         session_id=session,
-        path=overlay.new_path(first.path),
-        subagent_paths=tuple(map(overlay.new_path, sorted([*subagents, *unopened]))),
-        other_paths=tuple(map(overlay.new_path, dict.fromkeys(others))),
+        path=cast("Path", first.path),
+        subagent_paths=cast("tuple[Path, ...]", tuple(sorted([*subagents, *unopened]))),
+        other_paths=tuple(map(overlay.path, dict.fromkeys(others))),
         cwd=known["cwd"],
         started=from_micros(known["started"]),
         updated=from_micros(known["updated"]),

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from agentspoor._engine.chunks import read_listing
@@ -12,8 +14,6 @@ from agentspoor._joins.lookup import Finder
 from agentspoor._model.records import Session
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from agentspoor._engine.requests import HeadsJob
     from agentspoor._engine.rows import Chunk
 
@@ -21,8 +21,17 @@ LISTING: HeadsJob = {"name": "heads", "by_place": True}
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
-def session_order(session: Session) -> tuple[datetime, str, str, Path]:
-    return session.started or _LAST, session.host or "", session.session_id, session.path
+def _order(session: Session) -> tuple[datetime, str, str]:
+    return session.started or _LAST, session.host or "", session.session_id
+
+
+def in_order(sessions: Iterable[Session]) -> list[Session]:
+    """Oldest first. Only a tie makes it look at a path, which is made when it is first read."""
+    ordered = []
+    for _, same in groupby(sorted(sessions, key=_order), key=_order):
+        tied = list(same)
+        ordered += sorted(tied, key=attrgetter("path")) if len(tied) > 1 else tied
+    return ordered
 
 
 def list_sessions(chunks: Iterable[Chunk], finder: Finder) -> list[Session]:

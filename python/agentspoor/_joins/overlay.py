@@ -57,13 +57,13 @@ class Overlay:
         self.plan = plan
         self.harnesses = harnesses()
         self._folder: Callable[[str], Path] = lru_cache(256)(Path)
-        self.path: Callable[[str], Path] = lru_cache(4096)(self.new_path)
+        self.path: Callable[[str], Path] = lru_cache(4096)(self._path)
         self.masked_name: Callable[[str | None], str | None] = lru_cache(4096)(
             lambda name: name and plan.mask(name)
         )
         self.host: Callable[[str], str | None] = lru_cache(4096)(self._host)
 
-    def new_path(self, path: str) -> Path:
+    def _path(self, path: str) -> Path:
         """Python 3.11 parses a whole path at once, so each folder is parsed only once."""
         folder, _, name = path.rpartition(os.sep)
         return self._folder(folder + os.sep) / name

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from types import MemberDescriptorType
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 from agentspoor._model.times import rfc3339
@@ -64,6 +65,33 @@ def record(cls: type[_R]) -> type[_R]:
     made.__getstate__ = _get_state  # type: ignore[method-assign,assignment]
     made.__setstate__ = _set_state  # type: ignore[attr-defined]
     return made
+
+
+class _OnDemand:
+    """Stands in front of a field's slot, which holds text until the field is first read."""
+
+    def __init__(self, slot: MemberDescriptorType) -> None:
+        self._slot = slot
+
+    def __get__(self, owner: Record | None, _: type | None = None) -> object:
+        if owner is None:
+            return self
+        value = self._slot.__get__(owner)
+        if type(value) is str:
+            self._slot.__set__(owner, value := Path(value))
+        elif type(value) is tuple and value and type(value[0]) is str:
+            self._slot.__set__(owner, value := tuple(map(Path, value)))
+        return value
+
+    def __set__(self, owner: Record, value: object) -> None:
+        self._slot.__set__(owner, value)
+
+
+def paths_on_demand(cls: type[Record], *fields: str) -> None:
+    """Lets these fields be given as text. Before Python 3.12 a `Path` is parsed as it is made,
+    which would be half the time of a listing, and most of its paths are never looked at."""
+    for name in fields:
+        setattr(cls, name, _OnDemand(vars(cls)[name]))
 
 
 def _readable(path: str) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from agentspoor._model.record import Record, record
+from agentspoor._model.record import Record, paths_on_demand, record
 
 Role = Literal["did", "saw", "said", "asked", "context", "fragment"]
 Kind = Literal["shell", "read", "write", "edit", "search", "fetch", "spawn", "other"]
@@ -197,3 +197,6 @@ class Session(Record):
     forked_from: str | None = None
     permission_modes: tuple[str, ...] = ()
     bypassed: bool | None = None
+
+
+paths_on_demand(Session, "path", "subagent_paths")

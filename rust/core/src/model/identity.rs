@@ -15,6 +15,7 @@ pub struct Identity {
     /// The session or agent that this one says it came from.
     pub parent_id: Option<String>,
     /// Other names by which a spawning call's result may know this agent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
     /// The id that a desktop app shows for the session, if that is not the one in its records.
     pub app_id: Option<String>,

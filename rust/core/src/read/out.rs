@@ -95,7 +95,9 @@ impl Out<'_> {
     /// takes its original's id, so the stamp's must be set first.
     pub fn identify(&mut self, mark: u64) {
         let State { repeats, stamp, repeated, .. } = &mut self.state;
-        if let Some(original) = repeats.original(mark, &stamp.id) {
+        if !self.sink.wants_only_heads()
+            && let Some(original) = repeats.original(mark, &stamp.id)
+        {
             original.clone_into(&mut stamp.id);
             *repeated = true;
         }
@@ -258,9 +260,9 @@ impl Out<'_> {
     }
 
     /// Names this record and its parent, before its events. Prompts then follow this tree.
-    pub fn descend(&mut self, id: Value, parent: Value) {
+    pub fn descend<'v>(&mut self, id: Value, parent: impl FnOnce() -> Value<'v>) {
         if let Some(prompts) = self.sink.prompts().filter(|_| id.is_string()) {
-            prompts.descend(id.raw(), parent.raw());
+            prompts.descend(id.raw(), parent().raw());
         }
     }
 

@@ -1,9 +1,9 @@
 //! Which of a person's prompts an event descends from, and through which trigger.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::io::json;

@@ -1,8 +1,9 @@
 //! Tells a record that a file already had, however far back.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 /// Past this many records the earlier ones are forgotten, so that memory stays bounded.
 const REMEMBERED: usize = 200_000;

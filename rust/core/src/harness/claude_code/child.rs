@@ -9,18 +9,20 @@ use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
 use crate::model::{Body, Reason, Verdict};
 
-const TAIL: u64 = 64 << 10;
-
 pub struct Ending {
     pub verdict: Verdict,
     pub error: String,
     pub time: Option<Micros>,
 }
 
-fn tail(path: &Path) -> Option<Vec<u8>> {
+fn tail(path: &Path, reach: u64) -> Option<Vec<u8>> {
     let opened = disk::open(path).ok()?;
-    let mut bytes = Vec::new();
-    opened.slice(opened.stat.size.saturating_sub(TAIL)).take(TAIL).read_to_end(&mut bytes).ok()?;
+    let mut bytes = Vec::with_capacity(reach.min(opened.stat.size) as usize + 1);
+    opened
+        .slice(opened.stat.size.saturating_sub(reach))
+        .take(reach)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }
 
@@ -40,14 +42,14 @@ fn said_by(record: Value) -> Option<Ending> {
     Some(Ending { verdict, error, time: time::read(time) })
 }
 
-/// For an agent that the transcript at `parent` spawned.
-pub fn ending(parent: &Path, agent: &str) -> Option<Ending> {
+/// For an agent that the transcript at `parent` spawned. Only its last `reach` bytes are read.
+pub fn ending(parent: &Path, agent: &str, reach: u64) -> Option<Ending> {
     let name = (!agent.contains(['/', '\\'])).then(|| format!("agent-{agent}.jsonl"))?;
     let (session, packing) = parent.file_name()?.to_str()?.split_once(".jsonl")?;
     let folders = [parent.with_file_name(session).join("subagents"), parent.parent()?.to_owned()];
     let bytes = folders.iter().find_map(|folder| {
         let packed = || disk::read_small(&folder.join(format!("{name}{packing}"))).ok();
-        tail(&folder.join(&name)).or_else(packed)
+        tail(&folder.join(&name), reach).or_else(packed)
     })?;
     bytes.rsplit(|&byte| byte == b'\n').find_map(|line| json::with_parsed(line, said_by).flatten())
 }

@@ -11,7 +11,7 @@ use super::{replay, user, wording};
 use crate::harness::{Marks, Reader};
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
-use crate::model::{Body, Checks, EventType, Origin, Usage, assign, first};
+use crate::model::{Body, EventType, Origin, Usage, assign, first};
 use crate::read::Out;
 
 /// Finds the session of the lead that spawned a teammate.
@@ -184,12 +184,6 @@ impl<'a> ClaudeReader<'a> {
 
     /// Turns a record into events once its stamp is set.
     pub fn content(&mut self, record: Value, kind: Value, message: Value, out: &mut Out) {
-        let mode = record.get("permissionMode");
-        if mode.is_string() {
-            let checks =
-                if mode.is("bypassPermissions") { Checks::Bypassed } else { Checks::Asked };
-            out.permission_mode(&mode.text(), checks);
-        }
         let identity = &mut out.state.identity;
         match &*kind.word() {
             b"assistant" => self.assistant(record, message, out),
@@ -200,6 +194,7 @@ impl<'a> ClaudeReader<'a> {
                 self.user.results.streamed_notification(record, out);
             }
             b"system" => {
+                user::permission_mode(record.get("permissionMode"), out);
                 let content = record.get("content");
                 self.user.triggers.is_firing |= record.get("subtype").is("scheduled_task_fire");
                 let typed = record.get("subtype").is("local_command")
@@ -218,7 +213,10 @@ impl<'a> ClaudeReader<'a> {
                 self.custom_title = true;
             }
             b"ai-title" if !self.custom_title => identity.title = record.get("aiTitle").string(),
-            b"permission-mode" => first(&mut identity.permission_mode, mode),
+            b"permission-mode" => {
+                first(&mut identity.permission_mode, record.get("permissionMode"));
+                user::permission_mode(record.get("permissionMode"), out);
+            }
             b"ai-title" | b"summary" | b"mode" | b"last-prompt" | b"agent-name"
             | b"agent-color" | b"agent-setting" | b"worktree-state" | b"atis-latch"
             | b"pr-link" | b"relocated" | b"continued-in" | b"fork-context-ref"
@@ -233,13 +231,14 @@ impl<'a> ClaudeReader<'a> {
 /// History can be written again under new uuids, but keeps its times and content. A call's or a
 /// result's id lies at one end of the content, so the middle need not be hashed.
 fn content_mark(timestamp: Value, message: Value) -> Option<u64> {
-    const END: usize = 256;
+    const END: usize = 112;
     let content = message.get("content").raw();
+    if !timestamp.exists() || content.is_empty() {
+        return None;
+    }
     let (start, rest) = content.split_at(content.len().min(END));
     let parts = [timestamp.raw(), start, &rest[rest.len().saturating_sub(END)..]];
-    let mark =
-        || parts.iter().fold(content.len() as u64, |seed, part| xxh3_64_with_seed(part, seed));
-    (timestamp.exists() && !content.is_empty()).then(mark)
+    Some(parts.iter().fold(content.len() as u64, |seed, part| xxh3_64_with_seed(part, seed)))
 }
 
 pub fn read_usage(usage: Value) -> Usage {
@@ -251,8 +250,8 @@ pub fn read_usage(usage: Value) -> Usage {
 
 impl Reader for ClaudeReader<'_> {
     fn record(&mut self, record: Value, out: &mut Out) {
-        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call, parent] =
-            record.pick([
+        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call] = record
+            .pick([
                 "type",
                 "message",
                 "uuid",
@@ -262,7 +261,6 @@ impl Reader for ClaudeReader<'_> {
                 "isSidechain",
                 "forkedFrom",
                 "parent_tool_use_id",
-                "parentUuid",
             ]);
         let time = time::read(timestamp);
         if !self.seen_message {
@@ -288,7 +286,7 @@ impl Reader for ClaudeReader<'_> {
             Some(mark) => out.identify(mark),
             None => out.identify_by_id(uuid, record),
         }
-        out.descend(uuid, if parent.exists() { parent } else { record.get("logicalParentUuid") });
+        out.descend(uuid, || record.any(&["parentUuid", "logicalParentUuid"]));
         let stamp = &mut out.state.stamp;
         if stamp.session.is_empty() {
             stamp.session.clone_from(&self.fallback);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::verdict::Answer;
 use super::wording::{AFTER_FEEDBACK, EXIT_IN_SUMMARY, FEEDBACK, NOTIFICATION, STOPPED};
-use super::{TOOLS, child, plan};
+use super::{TOOLS, child, plan, user};
 use crate::harness::{Context, first_tagged, leading_id, number_after, starts_with_any};
 use crate::io::json::{self, Value};
 use crate::model::time::Micros;
@@ -14,6 +14,9 @@ use crate::read::Out;
 
 /// A child's last line can be stamped a little after its parent's result.
 const CLOCK_SLACK: Micros = 5_000_000;
+/// How many bytes from its end a child's transcript is read for an error, and for its last answer.
+const ERROR_REACH: u64 = 8 << 10;
+const ANSWER_REACH: u64 = 256 << 10;
 
 /// Why a verdict waits for the records up to the agent's next message.
 enum Doubt {
@@ -95,14 +98,16 @@ pub fn hook(attachment: Value, out: &mut Out) {
 }
 
 impl Results<'_> {
-    fn child(&self, call: &str, agent: &str, out: &Out) -> Option<child::Ending> {
+    fn child(&self, call: &str, agent: &str, reach: u64, out: &Out) -> Option<child::Ending> {
         let (path, context) = self.place.filter(|_| !agent.is_empty() && out.awaits(call))?;
-        context.memo.and_then(|_| child::ending(path, agent))
+        context.memo.and_then(|_| child::ending(path, agent, reach))
     }
 
     /// The error that an agent died of, although its parent is now told that it is done.
     fn fatal_error(&self, call: &str, agent: &str, out: &Out) -> Option<String> {
-        let ending = self.child(call, agent, out).filter(|own| own.verdict == Verdict::ERROR)?;
+        let ending = self
+            .child(call, agent, ERROR_REACH, out)
+            .filter(|own| own.verdict == Verdict::ERROR)?;
         let times = ending.time.zip(out.state.stamp.time);
         times.is_none_or(|(died, now)| died <= now + CLOCK_SLACK).then_some(ending.error)
     }
@@ -185,14 +190,16 @@ impl Results<'_> {
 
     pub fn result(&mut self, record: Value, block: Value, out: &mut Out) {
         let [id, content, is_error] = block.pick(["tool_use_id", "content", "is_error"]);
-        let [details, sdk_details, denial, decision, ended, executed] = record.pick([
+        let [details, sdk_details, denial, decision, ended, executed, mode] = record.pick([
             "toolUseResult",
             "tool_use_result",
             "toolDenialKind",
             "permissionDecision",
             "toolCallEnded",
             "executedInput",
+            "permissionMode",
         ]);
+        user::permission_mode(mode, out);
         let (id, details) = (id.text(), details.or(sdk_details));
         let (tool, kind) = out.called(&id).unzip();
         let tool = tool.unwrap_or_default().to_owned();
@@ -303,7 +310,7 @@ impl Results<'_> {
     pub fn finish(&mut self, out: &mut Out) {
         self.confirm(true, out);
         for (call, agent) in &self.agents {
-            if let Some(ending) = self.child(call, agent, out) {
+            if let Some(ending) = self.child(call, agent, ANSWER_REACH, out) {
                 out.revise(call, ending.verdict, &ending.error);
             }
         }

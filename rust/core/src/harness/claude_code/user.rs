@@ -1,12 +1,14 @@
 //! The user role, which holds a person's words, an agent's brief, tool results and harness text.
 
+use std::borrow::Cow;
+
 use super::TOOLS;
 use super::results::{self, Results};
 use super::triggers::{Triggers, is_from_peer};
 use super::wording::{HARNESS_TEXT, INTERRUPTION, NOTIFICATION, TEAMMATE};
 use crate::harness::{leading_id, starts_with_any, tagged};
 use crate::io::json::Value;
-use crate::model::{Behind, Body, EventType, TriggerKind};
+use crate::model::{Behind, Body, Checks, EventType, TriggerKind};
 use crate::read::Out;
 
 /// The text after any notes that the harness put in front of it.
@@ -54,6 +56,13 @@ pub fn say_typed(r#type: EventType, words: &[Body], out: &mut Out) {
     }
 }
 
+pub fn permission_mode(mode: Value, out: &mut Out) {
+    if mode.is_string() {
+        let checks = if mode.is("bypassPermissions") { Checks::Bypassed } else { Checks::Asked };
+        out.permission_mode(&mode.text(), checks);
+    }
+}
+
 fn not_human(origin: Value) -> bool {
     origin.exists() && !origin.get("kind").or(origin).is("human")
 }
@@ -64,19 +73,22 @@ pub struct UserRole<'a> {
     pub triggers: Triggers,
 }
 
-fn texts<'a>(content: Value<'a>) -> Vec<(Value<'a>, std::borrow::Cow<'a, str>)> {
+/// A string of a message, and the same decoded.
+type Text<'a> = (Value<'a>, Cow<'a, str>);
+
+fn texts(content: Value<'_>) -> Vec<Text<'_>> {
     let blocks = content.items().map(|block| block.get("text"));
     blocks.chain([content]).filter_map(|value| Some((value, value.str()?))).collect()
 }
 
 impl UserRole<'_> {
     /// Sorts the text of one message. `author` is the type of event that the record itself gives.
-    fn spoken(&mut self, content: Value, author: Option<EventType>, out: &mut Out) {
-        let (texts, mut words) = (texts(content), Vec::new());
+    fn spoken(&mut self, content: Value, texts: &[Text], author: Option<EventType>, out: &mut Out) {
+        let mut words = Vec::new();
         let by_harness = author == Some(EventType::Context);
         let is_brief = author == Some(EventType::Brief) || !out.state.stamp.agent.is_empty();
         let mut spoken_as = if is_brief { EventType::Brief } else { EventType::Prompt };
-        for (value, text) in &texts {
+        for (value, text) in texts {
             let own = after_notes(text);
             if own.starts_with(NOTIFICATION) || own.starts_with("[SYSTEM NOTIFICATION") {
                 self.results.notification(own, out);
@@ -122,6 +134,7 @@ impl UserRole<'_> {
             "origin",
             "promptId",
         ]);
+        permission_mode(record.get("permissionMode"), out);
         let flagged =
             meta.is_true() || summary.is_true() || synthetic.is_true() || source.is("system");
         let (main, texts) = (out.state.stamp.agent.is_empty(), texts(content));
@@ -135,7 +148,7 @@ impl UserRole<'_> {
             .flatten();
         let by_harness = answers || flagged || main && not_human(origin);
         let author = machine.or(by_harness.then_some(EventType::Context));
-        self.spoken(content, author, out);
+        self.spoken(content, &texts, author, out);
         if main
             && author.is_none()
             && turn.exists()
@@ -160,7 +173,7 @@ impl UserRole<'_> {
         }
         let typed = !mode.exists() || mode.is("prompt");
         let by_harness = !typed || from_peer || meta.is_true() || not_human(origin);
-        self.spoken(prompt, by_harness.then_some(EventType::Context), out);
+        self.spoken(prompt, &texts(prompt), by_harness.then_some(EventType::Context), out);
     }
 
     pub fn attachment(&mut self, attachment: Value, out: &mut Out) {

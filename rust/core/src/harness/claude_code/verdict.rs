@@ -65,8 +65,9 @@ impl Answer<'_> {
         }
         // Subagents' files and older versions have only the words.
         let may_last = self.is_monitor || matches!(self.kind, Some(Kind::Shell | Kind::Spawn));
-        let text = (may_last && self.content.raw().len() < 4096).then(|| self.text())?;
-        let marker = meaning(BACKGROUND, &text)?;
+        let (_, marker) =
+            BACKGROUND.iter().find(|(start, _)| may_last && self.starts_with(start))?;
+        let text = self.text();
         Some(text.split_once(marker).map_or("", |(_, rest)| leading_id(rest)).to_owned())
     }
 

@@ -80,14 +80,14 @@ pub const FEEDBACK: &str = "he user said:\n";
 pub const AFTER_FEEDBACK: &[&str] = &["\n\nNote: The user's next message", "<system-reminder>"];
 
 /// How the result of a call that goes on in the background starts, and what its task's id follows.
-pub const BACKGROUND: &[(Phrase, &str)] = &[
-    (Starts("Command running in background"), "ID: "),
-    (Starts("Command was manually backgrounded"), "ID: "),
-    (Starts("Command did not complete within"), "ID: "),
-    (Starts("Command exceeded the "), "ID: "),
-    (Starts("Monitor started"), "(task "),
-    (Starts("Async agent launched"), "agentId: "),
-    (Starts("Workflow launched in background"), "ID: "),
+pub const BACKGROUND: &[(&str, &str)] = &[
+    ("Command running in background", "ID: "),
+    ("Command was manually backgrounded", "ID: "),
+    ("Command did not complete within", "ID: "),
+    ("Command exceeded the ", "ID: "),
+    ("Monitor started", "(task "),
+    ("Async agent launched", "agentId: "),
+    ("Workflow launched in background", "ID: "),
 ];
 /// In the summary of a background command's notice.
 pub const EXIT_IN_SUMMARY: &[&str] = &["exit code ", "(exit "];

@@ -218,7 +218,7 @@ impl Reader for CopilotReader<'_> {
             "session.model_change" => assign(&mut self.model, data.get("newModel")),
             "session.schedule_created" => {
                 // No call need have made it, so the turn is remembered under the record's id.
-                out.descend(id, id);
+                out.descend(id, || id);
                 let name = data.get("id").int().map(|n| n.to_string()).or(data.get("id").string());
                 self.schedules.extend(name.zip(id.string()));
             }
