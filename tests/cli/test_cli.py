@@ -70,6 +70,7 @@ def test_json_has_the_interfaces_fields(store, main, run):
         "time": "2026-03-01T09:00:01.000Z",
         "path": str(main.path),
         "line": 1,
+        "question": None,
     }
     assert account.keys() >= {"files", "bytes", "filtered", "skipped", "errors", "complete"}
 

@@ -163,7 +163,7 @@ function drawAction(finding, folds) {
     (!finding.diff || finding.inferred) && h("pre.block", before, match && h("mark", match), after),
     finding.diff && folded("div.block", finding.diff, diff, 16, folds, "diff"),
     ranInstead(finding),
-    finding.error && h("pre.block.error", finding.error),
+    finding.error && [h("p.source", "Error"), h("pre.block", finding.error)],
     authority(finding),
     h("p.source", sources),
     copies.length > 0 &&

@@ -175,7 +175,10 @@ function drawCall(row, view, folds) {
   ];
 }
 
-const drawModeChange = (row, view) => drawHead(row, view, false, tag(row.event.text, "denied"));
+function drawModeChange(row, view) {
+  const head = drawHead(row, view, row.open, h("strong.minus.clip", row.event.text));
+  return [head, row.open && h("div.detail", drawSource(row, view))];
+}
 
 function drawDiffSize(text) {
   const [added, removed] = [/^\+/gm, /^-/gm].map((sign) => text.match(sign)?.length ?? 0);
