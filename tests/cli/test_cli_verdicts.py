@@ -108,3 +108,12 @@ def test_a_match_in_an_edit_is_added_removed_or_kept(store, did, tool, text, cha
     store.session("Edit it").tool(tool, **arguments[tool])
     assert did(text).change == change
     assert [hit.change for hit in agentspoor.grep(text, store.home)] == [change]
+
+
+def test_text_that_one_edit_removes_and_another_adds_is_not_kept(store, did):
+    edits = [
+        {"old_string": "moved()", "new_string": ""},
+        {"old_string": "", "new_string": "moved()"},
+    ]
+    store.session("Edit it").tool("MultiEdit", file_path="app.py", edits=edits)
+    assert (did("moved()").field, did("moved()").change) == ("input.edits[0].old_string", "removed")

@@ -1,5 +1,6 @@
 """How a Claude Code call ended, and who let it run."""
 
+import gzip
 import json
 
 import pytest
@@ -60,6 +61,9 @@ def background(thread, command="make ship"):
             {},
             ("denied", "cancelled", None),
         ),
+        ("Permission to use this API has been revoked", {}, ("failed", "error", None)),
+        ("Blocked: 2 of 3 files were written", {}, ("failed", "error", None)),
+        ("<tool_use_error>Blocked: sleep 9</tool_use_error>", {}, ("denied", "rule", None)),
         ("[Tool call interrupted: the session ended]", {}, ("unknown", "no-result", None)),
     ],
 )
@@ -213,6 +217,33 @@ def test_a_childs_fatal_error_fails_its_spawn(store):
     assert agentspoor.stats(main.path).failed_calls == 1
 
 
+@pytest.mark.parametrize("how", ["renamed", "packed", "sidecar"])
+def test_the_child_is_found_however_the_files_were_kept(store, how):
+    main = store.session("Migrate")
+    die(child := main.spawn("a1"))
+    main.result(child.spawned_by, toolUseResult={} if how == "sidecar" else {"agentId": "a1"})
+    if how == "renamed":
+        main.path = main.path.rename(main.path.with_name("full.jsonl"))
+    elif how == "packed":
+        child.path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(child.path.read_bytes()))
+        child.path.unlink()
+    assert spawn_verdict(main) == ("failed", "error")
+
+
+def test_a_spawn_whose_agent_exists_was_not_refused(store):
+    main = store.session("Migrate")
+    child = main.spawn("a1")
+    main.result(child.spawned_by, REFUSED, error=True, toolDenialKind="user-rejected")
+    assert spawn_verdict(main) == ("failed", "interrupted")
+
+
+def test_a_poll_with_no_details_is_tied_to_its_task_by_its_input(store, did):
+    main = store.session("Ship it")
+    background(main)
+    main.tool("BashOutput", "<status>failed</status>\n<exit_code>2</exit_code>", bash_id="b1")
+    assert verdict(did("make ship")) == ("failed", "exit", 2)
+
+
 def test_an_error_long_after_the_childs_answer_does_not(store):
     main = store.session("Migrate")
     child = main.spawn("a1")
@@ -252,6 +283,32 @@ def test_a_call_that_a_hook_rewrote_is_found_by_both_texts_and_counted_once(stor
         assert found.ran_instead == 'touch "other.txt"'
     assert agentspoor.stats(main.path).tool_calls == 1
     assert len(list(agentspoor.timeline(store.home, role="did"))) == 1
+
+
+def test_an_input_that_a_hook_hands_back_unchanged_is_no_rewrite(store, did):
+    rewrite(store.session("Tidy"), "rm wanted.txt", "rm wanted.txt")
+    assert (did("wanted.txt").ran_instead, did("wanted.txt").allowed_by) == (None, "hook")
+
+
+def test_a_rewrite_whose_record_is_gone_proves_no_change(store, did, run):
+    main = store.session("Tidy")
+    main.result(main.call("Bash", command="rm wanted.txt"), executedInput={"sources": ["hook"]})
+    assert did("wanted.txt").ran_instead == ""
+    assert [own.outcome for own in agentspoor.blame("wanted.txt", store.home)] == ["unknown"]
+    assert "what ran is not recorded" in run("who", "wanted.txt", store.home).stdout
+
+
+def test_two_terminals_keep_their_own_modes(store, did):
+    main = store.session()
+    main.user("Careful now", permissionMode="default")
+    careful = main.last
+    main.user("Anything goes", permissionMode="bypassPermissions")
+    bold, main.last = main.last, careful
+    main.bash("make check")
+    main.last = bold
+    main.bash("make ship")
+    found = [(own.permission_mode, own.allowed_by) for own in map(did, ("make check", "make ship"))]
+    assert found == [("default", None), ("bypassPermissions", "mode")]
 
 
 def test_blame_follows_the_command_that_ran(store):
@@ -305,7 +362,11 @@ def test_plan_mode_is_not_named_for_calls_after_the_plan_was_approved(store, did
     main = store.session()
     main.user("Plan it", permissionMode="plan")
     main.bash("ls before")
-    main.tool("ExitPlanMode", plan="Do it")
+    approved, beside = main.call("ExitPlanMode", plan="Do it"), main.call("Read")
+    asked = main.last
+    main.result(approved)
+    main.last = asked
+    main.result(beside)
     main.bash("ls after")
     assert (did("ls before").permission_mode, did("ls after").permission_mode) == ("plan", None)
 

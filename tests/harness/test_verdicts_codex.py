@@ -68,12 +68,20 @@ def test_a_commands_output(tmp_path, said, expected):
         ("update_plan", "the plan has no steps", "failed"),
         ("list_mcp_resources", '{"resources": []}', "ok"),
         ("list_mcp_resources", "resources/list failed: unknown server", "failed"),
+        ("spawn_agent", '{"error": "too many threads"}', "failed"),
+        ("read_file", "L1: hello", "ok"),
+        ("read_file", "Limit must be greater than zero", "failed"),
+        (
+            "mcp__files__put",
+            'Wall time: 0\nOutput:\n[{"text":"user rejected MCP tool call"}]',
+            "denied",
+        ),
         ("mcp__files__put", "Exit code: 0", "unknown"),
     ],
 )
 def test_a_tool_with_no_exit_code(tmp_path, tool, said, outcome):
     session(tmp_path, call("c1", tool, about="make ship"), output("c1", said))
-    assert did("make ship", tmp_path).outcome == outcome
+    assert [own.outcome for own in agentspoor.who("make ship", tmp_path)] == [outcome]
 
 
 @pytest.mark.parametrize(
@@ -91,8 +99,9 @@ def test_an_mcp_call_goes_by_its_end_event(tmp_path, result, expected):
     assert verdict(did("make ship", tmp_path)) == expected
 
 
-def test_the_output_says_who_declined_a_command(tmp_path):
-    declined = completed("CommandExecution", id="c1", status="declined", exit_code=-1)
+@pytest.mark.parametrize("status", ["declined", None])
+def test_the_output_says_who_declined_a_command(tmp_path, status):
+    declined = completed("CommandExecution", id="c1", status=status, exit_code=-1)
     said = output("c1", "exec command rejected by user")
     session(tmp_path, call("c1", "exec_command", cmd="make ship"), declined, said)
     assert verdict(did("make ship", tmp_path)) == ("denied", "person", None)
@@ -171,6 +180,20 @@ def test_harness_text_is_no_prompt(tmp_path, text, trigger):
     session(tmp_path, message("user", text), *shell("c1", "make ship"))
     found = did("make ship", tmp_path)
     assert (found.prompt.text, found.trigger and found.trigger.kind) == ("Ship it", trigger)
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "trigger"),
+    [
+        ("PLEASE IMPLEMENT THIS PLAN:\n# Ship", "Ship it", "plan"),
+        ("A previous agent produced the plan below.\n# Ship", None, "plan"),
+        ("Automation: Nightly\nAutomation ID: nightly\nShip", None, "schedule"),
+    ],
+)
+def test_words_that_codex_sends_for_a_person_are_a_trigger(tmp_path, text, prompt, trigger):
+    session(tmp_path, *turn("t2", text), *shell("c1", "make ship"))
+    found = did("make ship", tmp_path)
+    assert (found.prompt and found.prompt.text, found.trigger.kind) == (prompt, trigger)
 
 
 def test_an_editors_notes_are_cut_off_but_still_searched(tmp_path):

@@ -29,6 +29,7 @@ def later(tool, said):
             later("read_bash", "<shellId: 4 completed with exit code 0>"),
             ("unknown", "running", None),
         ),
+        (later("read_bash", "<exited with exit code 2>"), ("failed", "exit", 2)),
         (later("stop_bash", "<command with id: 3 stopped>"), ("failed", "killed", None)),
         ([line("system.notification", kind={"shellId": "3", "exitCode": 0})], ("ok", None, 0)),
     ],

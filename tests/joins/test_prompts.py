@@ -122,9 +122,17 @@ def test_a_notice_that_starts_a_turn_is_on_the_prompt_behind_its_task(store, did
     assert cause(did("./rollback")) == ("Roll it back", None)
 
 
-def test_a_hooks_notice_is_no_prompt(store, did):
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Operation stopped by hook: locked",
+        "SubagentStop hook feedback:\nGo on",
+        "PostToolUse:Edit hook blocking error",
+    ],
+)
+def test_a_hooks_notice_is_no_prompt(store, did, notice):
     main = store.session("Ship it")
-    main.user("Operation stopped by hook: someone holds the lock")
+    main.user(notice)
     main.bash("make ship")
     assert cause(did("make ship")) == ("Ship it", None)
 
@@ -194,15 +202,78 @@ def test_a_typed_skill_is_on_the_command_that_was_typed(store, did, run):
 
 
 @pytest.mark.parametrize(
-    ("answer", "question"),
-    [("yes", "Shall I drop it?"), ("OK, go ahead!", "Shall I drop it?"), ("Drop it all", None)],
+    ("said", "answer", "question"),
+    [
+        ("It is stale.\n\nShall I drop it?", "yes", "Shall I drop it?"),
+        ("Shall I drop it?\nIt is unused.", "OK, go ahead!", "Shall I drop it?\nIt is unused."),
+        ("Shall I drop it?", "Yes, drop it", "Shall I drop it?"),
+        ("So.\nWhich?\n1. Keep it\n2. Drop it?", "2", "Which?\n1. Keep it\n2. Drop it?"),
+        ("Why?\nIt is old.\nAnd large.\nI can drop it.", "do it", "I can drop it."),
+        ("Shall I drop it?", "Drop the other one", None),
+    ],
 )
-def test_a_bare_assent_comes_with_its_question(store, did, answer, question):
+def test_a_bare_assent_comes_with_its_question(store, did, said, answer, question):
     main = store.session("Look at staging")
-    main.say("It is stale.\n\nShall I drop it?\nNothing uses it.")
+    main.say(said)
     main.user(answer)
     main.bash("dropdb staging")
     assert did("dropdb").prompt.question == question
+
+
+@pytest.mark.parametrize(("command", "prompt"), [("/model", "Clean up"), ("/goal", "/goal")])
+def test_a_command_that_the_harness_answers_is_not_the_agents_prompt(store, did, command, prompt):
+    main = store.session("Clean up")
+    main.user(f"<command-name>{command}</command-name>")
+    main.user("<local-command-stdout>Set</local-command-stdout>")
+    main.bash("rm -r build")
+    assert cause(did("rm -r")) == (prompt, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "trigger"),
+    [
+        ('<scheduled-task name="tags">Prune</scheduled-task>', {}, "schedule"),
+        ("Prune", {"origin": {"kind": "coordinator"}}, "peer"),
+        ("Prune", {"origin": {"kind": "something-new"}}, None),
+        ("Prune", {"promptSource": "system"}, None),
+    ],
+)
+def test_a_machines_turn_is_not_on_the_prompt_before_it(store, did, text, fields, trigger):
+    main = store.session("Unrelated")
+    main.say("Done.")
+    main.user(text, **fields)
+    main.bash("git tag -d v1")
+    assert cause(did("git tag")) == (None, trigger)
+
+
+def test_an_agent_can_be_resumed_by_its_name(store, did):
+    main = store.session("Have a helper look")
+    call = main.call("Agent", prompt="Look", name="helper")
+    child = main.child("a1", "Look", sidecar={"toolUseId": call})
+    main.user("Tell it to purge")
+    main.tool("SendMessage", to="helper", message="Purge it")
+    child.bash("rm -r cache")
+    assert cause(did("rm -r")) == ("Tell it to purge", "resume")
+
+
+def test_a_resume_that_fails_later_still_led_to_what_the_agent_did(store, did):
+    main = store.session("Have a helper look")
+    child = main.spawn("a1")
+    main.user("Tell it to purge")
+    call = main.call("SendMessage", to="a1", message="Purge it")
+    main.result(call, toolUseResult={"resumedAgentId": "a1"})
+    child.bash("rm -r cache")
+    main.user("<task-notification><task-id>a1</task-id><status>failed</status>")
+    assert cause(did("rm -r")) == ("Tell it to purge", "resume")
+    assert [own.outcome for own in agentspoor.who("Purge it", store.home)] == ["failed"]
+
+
+def test_only_the_last_plan_before_the_new_session_was_approved(store, did):
+    planning = store.session("Work out how to drop the tables")
+    planning.tool("ExitPlanMode", REFUSED, error=True, plan="first plan")
+    planning.tool("ExitPlanMode", REFUSED, error=True, plan="second plan")
+    store.session(plan_for(planning))
+    assert (did("first plan").outcome, did("second plan").outcome) == ("denied", "ok")
 
 
 def test_history_that_is_written_again_under_new_uuids_counts_once(store):

@@ -166,6 +166,7 @@ class Spawn(TypedDict):
     line: int | None
     origin: Origin
     outcome: Outcome
+    ran: bool
     spawns: bool
     is_batch: bool
     description: str | None

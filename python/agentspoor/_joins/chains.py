@@ -245,7 +245,8 @@ class Chains:
         else:
             above = named_parent(actor, sidecar, outlines)
         mode = only.spawn["permission_mode"] if only else None
-        resumes = sorted(self._resumes(actor, outlines), key=itemgetter(0, 1))
+        alias = only.spawn["alias"] if only else None
+        resumes = sorted(self._resumes(actor, alias, outlines), key=itemgetter(0, 1))
         return Step(link, above, cause, made_at, mode, tuple(resumes))
 
     def _made_by(self, held: Held, session_id: str | None) -> tuple[Actor | None, Cause]:
@@ -254,13 +255,18 @@ class Chains:
         cause = self.cause(spawn["prompt"], spawn["trigger"], holder.path)
         return holder.actor(session_id, agent) if agent else None, cause
 
-    def _resumes(self, actor: Actor, outlines: list[Outline]) -> Iterator[Resume]:
+    def _resumes(
+        self, actor: Actor, alias: str | None, outlines: list[Outline]
+    ) -> Iterator[Resume]:
         names = [actor.agent_id, *(actor.own.get("aliases", ()) if actor.own else ())]
+        # A teammate is written to by the name alone.
+        names += [alias, alias.partition("@")[0]] if alias else []
         for outline in outlines:
             calls = {link["call_id"] for name in names for link in outline.links.get(name, ())}
             for call in filter(None, map(outline.spawns.get, calls)):
                 time = call["time"]
-                if call["spawns"] or not time or call["outcome"] in ("denied", "failed"):
+                is_lost = call["outcome"] in ("denied", "failed") and not call["ran"]
+                if call["spawns"] or not time or is_lost:
                     continue
                 above, cause = self._made_by(Held(call, outline), actor.session_id)
                 message = Trigger(

@@ -58,7 +58,8 @@ class Verdicts:
                 _take(row, result)
         if row["blamed"] and row["ran_instead"] is not None:
             rows = [row, *(copy for copy, _ in group.copies)]
-            # The hook's version did not touch this file, so the change was never made.
+            # The hook's version did not touch this file, or nothing says what it was.
             if all(each["origin"] != "rewritten" for each in rows):
-                row["outcome"], row["outcome_reason"] = "denied", "hook"
+                row["outcome"] = "denied" if row["ran_instead"] else "unknown"
+                row["outcome_reason"] = "hook" if row["ran_instead"] else "unrecognised"
                 row["exit_code"] = row["allowed_by"] = row["error"] = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from agentspoor._model.json import dumps
 from agentspoor._model.records import Event, Session
 from agentspoor._model.text import brief, inert, inert_lines, plural
-from agentspoor._report.parts import ModeChanges, agent_name, diff_line, outcome
+from agentspoor._report.parts import ModeChanges, agent_name, diff_line, outcome, rewrite
 from agentspoor._report.style import Style
 
 _RESULT_LINES = 20
@@ -67,9 +67,8 @@ def conversation_lines(
             arrow = f" → agent {inert(', '.join(children))}" if children else ""
             name = style(f"{inert(event.tool):9}", "yellow")
             yield f"{time} {name} {brief(event.text, 110)}{arrow}  {outcome(event, style)}"
-            if event.ran_instead is not None:
-                instead = brief(event.ran_instead, 110)
-                yield f"{_INDENT}{style('a hook ran instead:', 'yellow')} {instead}"
+            if instead := rewrite(event, 110):
+                yield _INDENT + style(instead, "yellow")
             yield from (_INDENT + line for line in (_call_details(event, style) if tools else ()))
         elif event.type == "result":
             if not event.text:

@@ -14,6 +14,7 @@ from agentspoor._report.parts import (
     diff_line,
     outcome,
     place,
+    rewrite,
     short_path,
     snippet,
     when,
@@ -67,7 +68,7 @@ def _prompt(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
         return "prompt", text + answered, _source(prompt, base)
     if trigger:
         return "prompt", style("none", "yellow"), "no person's words are known to lead here"
-    lost = "no record of it is left, or the chain to it is broken"
+    lost = "no record leads from here to a person's words"
     return "prompt", style("unknown", "yellow"), lost
 
 
@@ -103,8 +104,7 @@ def _trail(finding: Finding, style: Style) -> Iterator[str]:
         corner = "─" if len(steps) == 1 else "┌" if i == 0 else "└" if last else "├"
         yield f"  {style(corner, 'dim')} {label:8} {what}"
         yield style(f"  {' ' if last else '│'} {'':8} {where}", "dim")
-    if finding.ran_instead is not None:
-        instead = f"a hook rewrote the call, and this ran: {brief(finding.ran_instead, 300)}"
+    if instead := rewrite(finding, 300):
         yield f"    {'instead':8} {style(instead, 'yellow')}"
     if finding.error:
         yield f"    {'error':8} {inert(finding.error)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from agentspoor._model.records import Event, Hit
 from agentspoor._model.text import brief, inert
-from agentspoor._report.parts import ROLE_COLOURS, ModeChanges, snippet
+from agentspoor._report.parts import ROLE_COLOURS, ModeChanges, rewrite, snippet
 from agentspoor._report.style import Style
 
 
@@ -46,6 +46,6 @@ def timeline_lines(events: Iterable[Event], style: Style) -> Iterator[str]:
         verdict = ": ".join(filter(None, (event.outcome, event.outcome_reason)))
         ended = f" [{verdict}]" if event.type == "call" else ""
         text = brief(event.text, 120)
-        if event.ran_instead is not None:
-            text += f" (a hook ran instead: {brief(event.ran_instead, 120)})"
+        if instead := rewrite(event, 120):
+            text += f" ({instead})"
         yield f"{start} {_label(event, style)}{ended}: {text}  {style(_place(event, ':'), 'dim')}"

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from agentspoor._model.records import Event, Finding, Hit
-from agentspoor._model.text import inert
+from agentspoor._model.text import brief, inert
 from agentspoor._report.style import Style
 
 _OUTCOMES = {
@@ -68,6 +68,15 @@ def authority(record: Finding) -> list[str]:
         record.model and inert(record.model),
     )
     return [fact for fact in facts if fact]
+
+
+def rewrite(record: Event | Finding, width: int) -> str:
+    """Empty unless a hook rewrote the call."""
+    if record.ran_instead is None:
+        return ""
+    if not record.ran_instead:
+        return "a hook rewrote the call; what ran is not recorded"
+    return f"a hook rewrote the call, and this ran: {brief(record.ran_instead, width)}"
 
 
 class ModeChanges:

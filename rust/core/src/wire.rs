@@ -284,6 +284,8 @@ pub struct Spawn {
     pub line: Option<u64>,
     pub origin: Origin,
     pub outcome: Outcome,
+    /// A record shows that it took effect, however it ended.
+    pub ran: bool,
     /// False for a message that resumes an agent.
     pub spawns: bool,
     /// The tool can start several agents at once.

@@ -77,8 +77,10 @@ function authority({ allowed_by: by, permission_mode: mode, model }) {
   return facts.length > 0 && h("p.source", facts.join(" · "));
 }
 
-const ranInstead = ({ ran_instead: text }) =>
-  text != null && [h("p.source", "A hook rewrote the call, and this ran"), h("pre.block", text)];
+function ranInstead({ ran_instead: text }) {
+  if (text === "") return h("p.source", "A hook rewrote the call; what ran is not recorded");
+  return text && [h("p.source", "A hook rewrote the call, and this ran"), h("pre.block", text)];
+}
 
 function outcomeBadge({ outcome, outcome_reason: reason, exit_code: code }) {
   if (!outcome) return null;

@@ -27,6 +27,8 @@ pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
 #[derive(Clone, Copy)]
 pub enum Phrase {
     Starts(&'static str),
+    /// It starts with the first words, and the second come later.
+    Frames(&'static str, &'static str),
     /// Anywhere in the first line.
     InLine(&'static str),
     /// Anywhere. Only for a text that the harness wrote whole.
@@ -38,6 +40,7 @@ pub fn meaning<T: Copy>(table: &[(Phrase, T)], text: &str) -> Option<T> {
     let line = text.lines().next().unwrap_or_default();
     let fits = |phrase: Phrase| match phrase {
         Phrase::Starts(words) => text.starts_with(words),
+        Phrase::Frames(start, later) => text.starts_with(start) && text.contains(later),
         Phrase::InLine(words) => line.contains(words),
         Phrase::Holds(words) => text.contains(words),
     };

@@ -98,6 +98,7 @@ impl Verdict {
     pub fn proves_start(self) -> bool {
         use Reason::*;
         self.outcome == Outcome::Ok
-            || matches!(self.reason, Some(Exit | Killed | Timeout | Running))
+            || matches!(self.reason, Some(Killed | Timeout | Running))
+            || self.exit_code.is_some_and(|code| code >= 0)
     }
 }

@@ -152,7 +152,8 @@ impl Out<'_> {
         }
     }
 
-    /// The input that a hook put in place of a call's own. It may lie in a string of the record.
+    /// The input that a hook put in place of a call's own. It may lie in a string of the record,
+    /// and does not exist if it was not recorded.
     pub fn rewritten(&mut self, call: Call, input: Value) {
         let (origin, covered) = (self.state.stamp.origin, self.state.covered.len());
         if origin != Origin::Forked {
@@ -284,6 +285,13 @@ impl Out<'_> {
     /// Says that the prompt just given may be run as an agent, which will name this turn.
     pub fn turn(&mut self, id: &str) {
         self.sink.turn(id, &self.state.rest_of_record());
+    }
+
+    /// Says that the latest prompt was a command for the harness, so the one before still holds.
+    pub fn retract_prompt(&mut self) {
+        if let Some(prompts) = self.sink.prompts() {
+            prompts.retract();
+        }
     }
 
     pub fn lose_prompt(&mut self) {

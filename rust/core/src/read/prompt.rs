@@ -67,6 +67,8 @@ pub struct Prompts {
     /// beside it still descend from that turn, but the agent reads them all together.
     interrupted: Option<Rc<Turn>>,
     after_result: bool,
+    /// The turn before the latest prompt.
+    replaced: Option<Rc<Turn>>,
     /// The agent has not answered the latest prompt yet.
     unanswered: bool,
     /// The agent's last words, still escaped, and the turn that they ended.
@@ -148,8 +150,8 @@ impl Prompts {
         {
             return;
         }
-        let asked = self.message.1.take().is_some_and(|turn| Rc::ptr_eq(&turn, &self.turn))
-            && self.session == event.stamp.session
+        let asked = self.message.1.as_ref().is_some_and(|turn| Rc::ptr_eq(turn, &self.turn))
+            && (event.at.line.is_some() || self.session == event.stamp.session)
             && is_assent(&text);
         let question = asked.then(|| json::unescape(&self.message.0).into_owned());
         self.text_bytes += text.len() + question.as_ref().map_or(0, String::len);
@@ -164,7 +166,15 @@ impl Prompts {
         self.session.clone_from(&event.stamp.session);
         self.interrupted = self.after_result.then(|| self.turn.clone());
         self.unanswered = is_for_agent;
+        self.replaced = Some(self.turn.clone());
         self.start(prompt, None);
+    }
+
+    pub(super) fn retract(&mut self) {
+        if let Some(turn) = self.replaced.take() {
+            self.turn = turn;
+            self.record.into_iter().for_each(|record| self.remember(record));
+        }
     }
 
     pub(super) fn trigger(&mut self, trigger: Trigger, behind: Behind) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::row;
 use crate::harness::Harness;
+use crate::io::json::Value;
 use crate::model::{Event, EventType, Origin, Outcome, Verdict};
 use crate::read::{Settlement, Sink};
 use crate::search::mask::Masker;
@@ -51,7 +52,9 @@ impl Fate {
 
     /// `event` has `Origin::Rewritten`.
     pub fn rewrite(&mut self, event: &Event, masker: &Masker) {
-        self.ran_instead = Some(row::content(event, masker, false).text);
+        let is_recorded = event.bodies.iter().filter_map(|body| body.value()).any(Value::exists);
+        let text = is_recorded.then(|| row::content(event, masker, false).text);
+        self.ran_instead = Some(text.unwrap_or_default());
     }
 
     pub fn apply(self, row: &mut Row) {

@@ -41,7 +41,7 @@ impl OutlineSink<'_> {
         let input = event.input();
         // Of several briefs, no one describes the call.
         let [brief] = <[Brief; 1]>::try_from(input.briefs).unwrap_or_default();
-        if let Some(agent) = brief.recipient.as_ref().filter(|_| !call.spawns) {
+        if let Some(agent) = brief.recipient.as_ref().filter(|_| !call.spawns || brief.resumes) {
             self.link(call.id, agent, "resume");
         }
         let label = |text: &str| self.masker.mask(text).chars().take(LABEL_LENGTH).collect();
@@ -58,6 +58,7 @@ impl OutlineSink<'_> {
             line: event.at.line,
             origin: event.stamp.origin,
             outcome: Outcome::Unknown,
+            ran: false,
             spawns,
             is_batch: input.is_batch,
             description,
@@ -134,6 +135,7 @@ impl Sink for OutlineSink<'_> {
             && let Some(&i) = self.open.get(said.call_id)
         {
             self.body.spawns[i].outcome = said.verdict.outcome;
+            self.body.spawns[i].ran |= said.verdict.proves_start();
         }
     }
 

@@ -137,7 +137,8 @@ impl Reader for AntigravityReader {
                 let setting =
                     tagged(&text, "USER_SETTINGS_CHANGE").and_then(|note| note.split_once(" to "));
                 if let Some((_, rest)) = setting.filter(|(before, _)| before.contains("Model")) {
-                    out.state.identity.model = rest.split(". ").next().map(str::to_owned);
+                    out.state.identity.model =
+                        rest.split(". ").next().map(|name| name.trim_end_matches('.').to_owned());
                     out.state.stamp.model = out.state.identity.model.clone().unwrap_or_default();
                 }
                 let spoken_as = if out.state.stamp.agent.is_empty() {

@@ -1,9 +1,10 @@
 //! How a subagent's transcript ends, which its parent's result does not always say.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::wording::INTERRUPTION;
+use crate::harness::{Context, Table};
 use crate::io::disk;
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
@@ -42,14 +43,42 @@ fn said_by(record: Value) -> Option<Ending> {
     Some(Ending { verdict, error, time: time::read(time) })
 }
 
+/// The folders in which the agents that this transcript's calls spawned may lie.
+fn folders(parent: &Path, session: &str) -> Vec<PathBuf> {
+    let name = parent.file_name().and_then(|name| name.to_str()?.split(".jsonl").next());
+    let mut names: Vec<_> = name.into_iter().chain([session]).filter(|n| is_name(n)).collect();
+    names.dedup();
+    let below = names.into_iter().map(|name| parent.with_file_name(name).join("subagents"));
+    below.chain(parent.parent().map(Path::to_owned)).collect()
+}
+
+fn is_name(id: &str) -> bool {
+    !id.is_empty() && !id.contains(['/', '\\', '.'])
+}
+
+/// The agent whose sidecar names this call.
+pub fn spawned_by(call: &str, parent: &Path, session: &str, context: Context) -> Option<String> {
+    let by_call = context.table("sidecars", parent, || {
+        let mut table = Table::new();
+        for file in folders(parent, session).iter().flat_map(|folder| disk::children(folder)) {
+            let is_sidecar = file.to_string_lossy().contains(".meta.json");
+            let bytes = is_sidecar.then(|| disk::read_small(&file).ok()).flatten();
+            let named = |meta: Value| meta.get("toolUseId").string();
+            let call = bytes.and_then(|bytes| json::with_parsed(&bytes, named)?);
+            table.extend(call.map(|call| (call, vec![file])));
+        }
+        table
+    });
+    let name = by_call.get(call)?.first()?.file_name()?.to_str()?;
+    Some(name.strip_prefix("agent-")?.split_once(".meta.json")?.0.to_owned())
+}
+
 /// For an agent that the transcript at `parent` spawned. Only its last `reach` bytes are read.
-pub fn ending(parent: &Path, agent: &str, reach: u64) -> Option<Ending> {
-    let name = (!agent.contains(['/', '\\'])).then(|| format!("agent-{agent}.jsonl"))?;
-    let (session, packing) = parent.file_name()?.to_str()?.split_once(".jsonl")?;
-    let folders = [parent.with_file_name(session).join("subagents"), parent.parent()?.to_owned()];
-    let bytes = folders.iter().find_map(|folder| {
-        let packed = || disk::read_small(&folder.join(format!("{name}{packing}"))).ok();
-        tail(&folder.join(&name), reach).or_else(packed)
+pub fn ending(agent: &str, parent: &Path, session: &str, reach: u64) -> Option<Ending> {
+    let name = is_name(agent).then(|| format!("agent-{agent}.jsonl"))?;
+    let bytes = folders(parent, session).iter().find_map(|folder| {
+        let packed = |suffix| disk::read_small(&folder.join(format!("{name}.{suffix}"))).ok();
+        tail(&folder.join(&name), reach).or_else(|| ["gz", "zst"].into_iter().find_map(packed))
     })?;
     bytes.rsplit(|&byte| byte == b'\n').find_map(|line| json::with_parsed(line, said_by).flatten())
 }

@@ -4,11 +4,14 @@
 //! slugs (worktrees), so its files are sought under all of them.
 
 mod child;
+mod hooks;
+mod modes;
 mod plan;
 pub mod reader;
 mod replay;
 mod results;
 mod side_files;
+mod tasks;
 mod tools;
 mod triggers;
 mod user;

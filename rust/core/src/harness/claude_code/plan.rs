@@ -12,8 +12,8 @@ use crate::model::{Event, EventType, Prompt};
 use crate::read::{self, Prompts, Sink, State};
 
 pub const TOOL: &str = "ExitPlanMode";
-/// How soon after its approval a plan's session starts.
-const PROMPTLY: Micros = 120_000_000;
+/// A plan's session can be stamped a little before the result that approved it.
+const SLACK: Micros = 2_000_000;
 
 /// The id of the session that made this plan. The path around it is of another machine.
 fn source(plan: &str) -> Option<&str> {
@@ -68,8 +68,13 @@ impl Sink for Opening {
     }
 }
 
-/// Whether a session carries out a plan of this one's, starting at about `time` if that is given.
-pub fn was_taken_up(session: &str, time: Option<Micros>, near: &Path, context: Context) -> bool {
+/// Whether a session that carries out a plan of this one's started in a span of time.
+pub fn was_taken_up(
+    session: &str,
+    span: [Option<Micros>; 2],
+    near: &Path,
+    context: Context,
+) -> bool {
     let project = project_folder(near);
     let by_source = context.table("plans", &project, || {
         let mut table = Table::new();
@@ -83,6 +88,8 @@ pub fn was_taken_up(session: &str, time: Option<Micros>, near: &Path, context: C
     });
     by_source.get(session).into_iter().flatten().any(|file| {
         let started = context.header(file).and_then(|identity| identity.started);
-        started.zip(time).is_none_or(|(started, time)| (started - time).abs() < PROMPTLY)
+        let [after, before] = span.map(|limit| limit.zip(started));
+        after.is_none_or(|(after, started)| after <= started + SLACK)
+            && before.is_none_or(|(before, started)| started <= before)
     })
 }

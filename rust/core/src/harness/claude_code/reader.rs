@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::TOOLS;
 use super::user::UserRole;
-use super::{replay, user, wording};
+use super::{modes, replay, user, wording};
 use crate::harness::{Marks, Reader};
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
@@ -22,6 +22,7 @@ pub struct ClaudeReader<'a> {
     fallback: String,
     find_lead: FindLead<'a>,
     pub user: UserRole<'a>,
+    branches: modes::Branches,
     replayable: Option<Arc<Marks>>,
     /// The session is known from elsewhere, and the ids in the records are not it.
     pub fixed_session: bool,
@@ -44,6 +45,7 @@ impl<'a> ClaudeReader<'a> {
             fallback,
             find_lead,
             user: UserRole::default(),
+            branches: modes::Branches::default(),
             replayable: None,
             fixed_session: false,
             counts_replies: true,
@@ -102,6 +104,7 @@ impl<'a> ClaudeReader<'a> {
         assign(&mut out.state.stamp.model, model);
         self.user.results.confirm(false, out);
         (self.user.triggers.has_started, self.user.triggers.is_firing) = (true, false);
+        (self.user.triggers.is_idle, self.user.command) = (true, None);
         if content.is_string() {
             out.say(EventType::Message, &[Body::Json("text", content)]);
         }
@@ -122,6 +125,7 @@ impl<'a> ClaudeReader<'a> {
                     let (id, name) = (id.text(), name.text());
                     out.call(TOOLS.call(&id, &name), &[Body::Json("input", input)]);
                     self.user.triggers.note_call(&id, &name, input);
+                    self.user.results.note_call(&id, &name, input);
                     if name == "SendMessage" {
                         out.link(&id, &input.any(&["to", "recipient"]).text(), "resume");
                     }
@@ -194,9 +198,10 @@ impl<'a> ClaudeReader<'a> {
                 self.user.results.streamed_notification(record, out);
             }
             b"system" => {
-                user::permission_mode(record.get("permissionMode"), out);
+                modes::read(record.get("permissionMode"), out);
                 let content = record.get("content");
                 self.user.triggers.is_firing |= record.get("subtype").is("scheduled_task_fire");
+                self.user.command_output(&content.text(), out);
                 let typed = record.get("subtype").is("local_command")
                     && content.text().starts_with("<command-");
                 let spoken_as = if typed { EventType::Command } else { EventType::Context };
@@ -215,7 +220,7 @@ impl<'a> ClaudeReader<'a> {
             b"ai-title" if !self.custom_title => identity.title = record.get("aiTitle").string(),
             b"permission-mode" => {
                 first(&mut identity.permission_mode, record.get("permissionMode"));
-                user::permission_mode(record.get("permissionMode"), out);
+                modes::read(record.get("permissionMode"), out);
             }
             b"ai-title" | b"summary" | b"mode" | b"last-prompt" | b"agent-name"
             | b"agent-color" | b"agent-setting" | b"worktree-state" | b"atis-latch"
@@ -320,7 +325,12 @@ impl Reader for ClaudeReader<'_> {
             out.link(&call, &call, "event");
             out.state.stamp.agent = call;
         }
+        if !uuid.exists() {
+            return self.content(record, kind, message, out);
+        }
+        self.branches.enter(record, out);
         self.content(record, kind, message, out);
+        self.branches.leave(record, uuid, out);
     }
 
     fn finish(&mut self, out: &mut Out) {

@@ -6,7 +6,12 @@ use crate::model::{Call, Input, Keys, Tool, Tools};
 
 pub static TOOLS: Tools = Tools {
     names,
-    keys: Keys { path: &["notebook_path"], new_text: &["new_source"], ..Keys::NONE },
+    keys: Keys {
+        path: &["notebook_path"],
+        new_text: &["new_source"],
+        recipient: &["resume"],
+        ..Keys::NONE
+    },
     refine,
     outside_sandbox,
     may_spawn: &["Skill"],
@@ -23,11 +28,14 @@ fn names(name: &str) -> Option<Tool> {
     })
 }
 
-/// A teammate knows itself as `name@team`.
+/// An agent can be given a name to be written to. A teammate knows itself as `name@team`.
 fn refine(_: Call, arguments: &Owned, input: &mut Input) {
     if let [brief] = &mut input.briefs[..] {
-        let teammate = arguments["name"].as_str().zip(arguments["team_name"].as_str());
-        brief.alias = teammate.map(|(name, team)| format!("{name}@{team}"));
+        brief.alias =
+            arguments["name"].as_str().map(|name| match arguments["team_name"].as_str() {
+                Some(team) => format!("{name}@{team}"),
+                None => name.to_owned(),
+            });
     }
 }
 

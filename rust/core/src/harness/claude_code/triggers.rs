@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::plan;
 use super::results::Results;
-use super::wording::{NOTIFICATION, PEER, PLAN, PLAN_SOURCE, TEAMMATE};
+use super::user::as_typed;
+use super::wording::{NOTIFICATION, PEER, PLAN, PLAN_SOURCE, SCHEDULED, TEAMMATE, is_harness_text};
 use crate::harness::{first_tagged, starts_with_any};
 use crate::io::json::Value;
 use crate::model::{Behind, EventType, TriggerKind};
@@ -18,6 +19,8 @@ pub struct Triggers {
     pub is_firing: bool,
     /// The agent has spoken.
     pub has_started: bool,
+    /// Its last block was no call, and no person has spoken since.
+    pub is_idle: bool,
 }
 
 fn behind(call: Option<&str>) -> Behind<'_> {
@@ -25,11 +28,13 @@ fn behind(call: Option<&str>) -> Behind<'_> {
 }
 
 pub fn is_from_peer(origin: Value, text: &str) -> bool {
-    matches!(&*origin.get("kind").word(), b"peer" | b"channel") || starts_with_any(text, PEER)
+    matches!(&*origin.get("kind").word(), b"peer" | b"channel" | b"coordinator")
+        || starts_with_any(text, PEER)
 }
 
 impl Triggers {
     pub fn note_call(&mut self, id: &str, tool: &str, input: Value) {
+        self.is_idle = false;
         if matches!(tool, "CronCreate" | "ScheduleWakeup") {
             self.schedules.insert(input.get("prompt").text().trim().to_owned(), id.to_owned());
         }
@@ -43,12 +48,16 @@ impl Triggers {
         results: &Results,
         out: &mut Out,
     ) -> Option<EventType> {
-        let [task, origin, plan, meta] =
-            record.pick(["scheduledTaskId", "origin", "planContent", "isMeta"]);
+        let [task, origin, plan, meta, source] =
+            record.pick(["scheduledTaskId", "origin", "planContent", "isMeta", "promptSource"]);
         let started_by = |name: &str| results.started_by.get(name).map(String::as_str);
-        let scheduled = self.schedules.get(text.trim()).map(String::as_str);
+        let scheduled = self.schedules.get(as_typed(text).as_deref().unwrap_or(text.trim()));
+        let scheduled = scheduled.map(String::as_str);
         let is_typed = origin.get("kind").is("human");
-        let fires = std::mem::take(&mut self.is_firing) || meta.is_true() && scheduled.is_some();
+        let is_machine = source.is("system") || origin.get("kind").exists() && !is_typed;
+        let fires = std::mem::take(&mut self.is_firing)
+            || (meta.is_true() || is_machine) && scheduled.is_some()
+            || text.starts_with(SCHEDULED);
         if task.exists() || fires && !is_typed {
             let call = started_by(&task.text()).or(scheduled);
             out.trigger(TriggerKind::Schedule, text, || behind(call));
@@ -68,7 +77,7 @@ impl Triggers {
         } else if let Some(rest) = text.strip_prefix(PLAN)
             && (plan.exists()
                 || rest.contains(PLAN_SOURCE)
-                || !self.has_started && !is_typed && rest.starts_with("\n\n#"))
+                || !self.has_started && !is_typed && rest.starts_with('\n'))
         {
             let time = out.state.stamp.time;
             let found = || {
@@ -80,6 +89,11 @@ impl Triggers {
             });
             Some(EventType::Brief)
         } else {
+            // Words of an unknown machine, and not a note within the turn: nobody can be named.
+            let goes_on = origin.get("kind").text().contains("continu") || is_harness_text(text);
+            if is_machine && self.is_idle && !goes_on && !text.is_empty() {
+                out.lose_prompt();
+            }
             None
         }
     }

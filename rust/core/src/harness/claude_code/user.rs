@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::TOOLS;
-use super::results::{self, Results};
+use super::results::Results;
 use super::triggers::{Triggers, is_from_peer};
-use super::wording::{HARNESS_TEXT, INTERRUPTION, NOTIFICATION, TEAMMATE};
+use super::wording::{
+    COMMAND_OUTPUT, COMMANDS_FOR_THE_AGENT, INTERRUPTION, NOTIFICATION, TEAMMATE, is_harness_text,
+};
+use super::{TOOLS, modes};
 use crate::harness::{leading_id, starts_with_any, tagged};
 use crate::io::json::Value;
-use crate::model::{Behind, Body, Checks, EventType, TriggerKind};
+use crate::model::{Behind, Body, EventType, TriggerKind};
 use crate::read::Out;
 
 /// The text after any notes that the harness put in front of it.
@@ -37,7 +39,7 @@ fn before_notes(mut text: &str) -> &str {
 }
 
 /// A slash command as the person typed it, from the tags that it is stored in.
-fn as_typed(text: &str) -> Option<String> {
+pub fn as_typed(text: &str) -> Option<String> {
     let name = tagged(text, "command-name").filter(|_| text.starts_with("<command-"))?;
     Some(format!("{name} {}", tagged(text, "command-args").unwrap_or_default()).trim().to_owned())
 }
@@ -56,11 +58,11 @@ pub fn say_typed(r#type: EventType, words: &[Body], out: &mut Out) {
     }
 }
 
-pub fn permission_mode(mode: Value, out: &mut Out) {
-    if mode.is_string() {
-        let checks = if mode.is("bypassPermissions") { Checks::Bypassed } else { Checks::Asked };
-        out.permission_mode(&mode.text(), checks);
-    }
+/// A background task's notice, which can come inside a note.
+fn notice_in(text: &str) -> Option<&str> {
+    let own = after_notes(text);
+    let is_notice = own.is_empty() || starts_with_any(own, &[NOTIFICATION, "[SYSTEM NOTIFICATION"]);
+    is_notice.then(|| text.find(NOTIFICATION).map(|start| &text[start..]))?
 }
 
 fn not_human(origin: Value) -> bool {
@@ -71,6 +73,8 @@ fn not_human(origin: Value) -> bool {
 pub struct UserRole<'a> {
     pub results: Results<'a>,
     pub triggers: Triggers,
+    /// The latest prompt, if it is a slash command that the agent has not acted on.
+    pub command: Option<String>,
 }
 
 /// A string of a message, and the same decoded.
@@ -90,12 +94,12 @@ impl UserRole<'_> {
         let mut spoken_as = if is_brief { EventType::Brief } else { EventType::Prompt };
         for (value, text) in texts {
             let own = after_notes(text);
-            if own.starts_with(NOTIFICATION) || own.starts_with("[SYSTEM NOTIFICATION") {
-                self.results.notification(own, out);
+            if let Some(notice) = notice_in(text) {
+                self.results.notification(notice, out);
             }
             if own.starts_with(TEAMMATE) {
                 spoken_as = EventType::Brief;
-            } else if by_harness || own.is_empty() || starts_with_any(own, HARNESS_TEXT) {
+            } else if by_harness || own.is_empty() || is_harness_text(own) {
                 out.say(EventType::Context, &[Body::Json("text", *value)]);
                 continue;
             } else if let Some(command) =
@@ -134,12 +138,16 @@ impl UserRole<'_> {
             "origin",
             "promptId",
         ]);
-        permission_mode(record.get("permissionMode"), out);
+        modes::read(record.get("permissionMode"), out);
         let flagged =
             meta.is_true() || summary.is_true() || synthetic.is_true() || source.is("system");
         let (main, texts) = (out.state.stamp.agent.is_empty(), texts(content));
         let mut own = texts.iter().map(|(_, text)| after_notes(text));
-        let opening = own.find(|text| !text.is_empty()).unwrap_or_default();
+        let notice = || texts.iter().find_map(|(_, text)| notice_in(text));
+        let opening = own.find(|text| !text.is_empty()).or_else(notice).unwrap_or_default();
+        if main {
+            self.command_output(opening, out);
+        }
         if opening.starts_with(INTERRUPTION) {
             self.results.interrupted(record.get("interruptedMessageId").exists(), out);
         }
@@ -149,12 +157,21 @@ impl UserRole<'_> {
         let by_harness = answers || flagged || main && not_human(origin);
         let author = machine.or(by_harness.then_some(EventType::Context));
         self.spoken(content, &texts, author, out);
-        if main
-            && author.is_none()
-            && turn.exists()
-            && starts_with_any(opening, &["/", "<command-"])
+        if main && author.is_none() && !is_harness_text(opening) {
+            self.triggers.is_idle = false;
+            self.command = as_typed(opening).or(opening.starts_with('/').then(|| opening.into()));
+            if self.command.is_some() && turn.exists() {
+                out.turn(&turn.text());
+            }
+        }
+    }
+
+    /// A command that the harness answers itself, such as `/model`, asks nothing of the agent.
+    pub fn command_output(&mut self, text: &str, out: &mut Out) {
+        if starts_with_any(text, COMMAND_OUTPUT)
+            && self.command.take().is_some_and(|own| !starts_with_any(&own, COMMANDS_FOR_THE_AGENT))
         {
-            out.turn(&turn.text());
+            out.retract_prompt();
         }
     }
 
@@ -179,7 +196,7 @@ impl UserRole<'_> {
     pub fn attachment(&mut self, attachment: Value, out: &mut Out) {
         match &*attachment.get("type").word() {
             b"queued_command" => self.queued(attachment, out),
-            b"hook_success" => results::hook(attachment, out),
+            b"hook_success" => self.results.hooks.succeeded(attachment, out),
             b"goal_status" => {
                 let [met, opens, goal] = attachment.pick(["met", "sentinel", "condition"]);
                 if met.is_false() && !opens.is_true() {

@@ -44,7 +44,7 @@ impl Answer<'_> {
     }
 
     /// Looks without decoding, since most results are long and start with none of these.
-    fn starts_with(&self, words: &str) -> bool {
+    pub fn starts_with(&self, words: &str) -> bool {
         let first = self.content.items().next().map_or(self.content, |block| block.get("text"));
         first.raw().starts_with(words.as_bytes())
     }
@@ -55,13 +55,22 @@ impl Answer<'_> {
 
     /// The id of the task that goes on after this result.
     pub fn background_task(&self) -> Option<String> {
-        let [shell, task, agent, status, background] =
-            self.details.pick(["backgroundTaskId", "taskId", "agentId", "status", "background"]);
+        let [shell, task, agent, status, background, resumed] = self.details.pick([
+            "backgroundTaskId",
+            "taskId",
+            "agentId",
+            "status",
+            "background",
+            "resumedAgentId",
+        ]);
         if self.details.is_object() {
             let launched = status.raw().ends_with(b"_launched")
                 || background.is_true()
                 || self.is_monitor && task.exists();
-            return shell.string().or(launched.then(|| task.or(agent).text().into_owned()));
+            return shell
+                .or(resumed)
+                .string()
+                .or(launched.then(|| task.or(agent).text().into_owned()));
         }
         // Subagents' files and older versions have only the words.
         let may_last = self.is_monitor || matches!(self.kind, Some(Kind::Shell | Kind::Spawn));
@@ -95,7 +104,7 @@ impl Answer<'_> {
 
     fn by_wording(&self) -> Verdict {
         let text = self.text();
-        let said = meaning(ERRORS, wording::error_text(&text));
+        let said = meaning(ERRORS, &text).or_else(|| meaning(ERRORS, wording::error_text(&text)));
         let code = text.starts_with(EXIT).then(|| number_after(&text, EXIT)).flatten();
         match code {
             // After the exit line the words may be the program's, and it ran.

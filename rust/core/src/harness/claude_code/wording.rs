@@ -1,11 +1,12 @@
 //! Claude Code's own sentences. A field, where a version has one, counts for more than these.
 
-use crate::harness::Phrase::{self, InLine, Starts};
+use crate::harness::Phrase::{self, Frames, InLine, Starts};
+use crate::harness::starts_with_any;
 use crate::model::Reason::*;
 use crate::model::Verdict;
 
 /// How the user role's text starts when the harness wrote it.
-pub const HARNESS_TEXT: &[&str] = &[
+const HARNESS_TEXT: &[&str] = &[
     NOTIFICATION,
     INTERRUPTION,
     "<local-command-",
@@ -20,14 +21,24 @@ pub const HARNESS_TEXT: &[&str] = &[
     "[SYSTEM NOTIFICATION",
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
-    "Stop hook feedback:",
     "Operation stopped by hook",
-    "UserPromptSubmit operation blocked by hook",
     "Unknown skill: ",
     "Unknown slash command: ",
 ];
 pub const NOTIFICATION: &str = "<task-notification>";
 pub const INTERRUPTION: &str = "[Request interrupted";
+/// What follows the name of a hook, such as `Stop` or `PostToolUse:Edit`, in its notice.
+const HOOK_NOTICES: &[&str] = &[
+    "hook feedback:",
+    "hook blocking error",
+    "hook additional context",
+    "operation blocked by hook",
+];
+/// The harness's answer to a slash command. Only after these commands does the agent act.
+pub const COMMAND_OUTPUT: &[&str] = &["<local-command-stdout>", "<local-command-stderr>"];
+pub const COMMANDS_FOR_THE_AGENT: &[&str] = &["/goal", "/plan"];
+pub const SCHEDULED: &str = "<scheduled-task";
+pub const APPROVED: &str = "User has approved";
 pub const TEAMMATE: &str = "<teammate-message";
 pub const PEER: &[&str] =
     &["Another Claude session sent a message", "<cross-session-message", "<channel source="];
@@ -48,15 +59,15 @@ pub const ERRORS: &[(Phrase, Verdict)] = &[
         Verdict::of(Reviewer),
     ),
     (Starts("Permission for this command was denied by a built-in"), Verdict::of(Rule)),
-    (Starts("Permission for this "), Verdict::DENIED),
-    (Starts("Permission to use "), Verdict::of(Rule)),
-    (Starts("Permission to read "), Verdict::of(Rule)),
-    (Starts("Permission to edit "), Verdict::of(Rule)),
+    (Frames("Permission for this ", " denied"), Verdict::DENIED),
+    (Frames("Permission to use ", " has been denied"), Verdict::of(Rule)),
+    (Frames("Permission to read ", " has been denied"), Verdict::of(Rule)),
+    (Frames("Permission to edit ", " has been denied"), Verdict::of(Rule)),
     (Starts("Claude requested permissions"), Verdict::of(Rule)),
     (Starts("This command requires approval"), Verdict::of(Rule)),
     (Starts("This Bash command contains multiple operations"), Verdict::of(Rule)),
     (Starts("File is in a directory that is denied"), Verdict::of(Rule)),
-    (Starts("Blocked: "), Verdict::of(Rule)),
+    (Starts("<tool_use_error>Blocked: "), Verdict::of(Rule)),
     (InLine(" was blocked. For security, Claude Code "), Verdict::of(Rule)),
     (InLine("so auto mode cannot determine the safety of"), Verdict::of(Reviewer)),
     (InLine(" was not reviewed and did not run"), Verdict::of(Reviewer)),
@@ -92,6 +103,12 @@ pub const BACKGROUND: &[(&str, &str)] = &[
 /// In the summary of a background command's notice.
 pub const EXIT_IN_SUMMARY: &[&str] = &["exit code ", "(exit "];
 pub const STOPPED: &[&str] = &["Successfully stopped", "Successfully killed"];
+
+pub fn is_harness_text(text: &str) -> bool {
+    let after_name = text.split_once(' ').filter(|(name, _)| name.starts_with(char::is_uppercase));
+    starts_with_any(text, HARNESS_TEXT)
+        || after_name.is_some_and(|(_, rest)| starts_with_any(rest, HOOK_NOTICES))
+}
 
 /// An error without the tag or the exit line before it.
 pub fn error_text(output: &str) -> &str {

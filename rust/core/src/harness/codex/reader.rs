@@ -209,6 +209,8 @@ impl<'a> CodexReader<'a> {
             {
                 said.with_exit(said.exit_code.or(ran.exit_code))
             }
+            // Older versions give a command that never started the exit code -1.
+            Some(ran) if ran.exit_code == Some(-1) && said.outcome == Outcome::Denied => said,
             Some(ran) if matches!(ran.outcome, Outcome::Failed | Outcome::Denied) => ran,
             Some(ran) if said.outcome == Outcome::Unknown && !self.scripts.is_latest(id) => ran,
             // A script that was refused one command may have run others first.
@@ -372,7 +374,9 @@ impl<'a> CodexReader<'a> {
             && verdict.outcome != Outcome::Unknown;
         // The output, which may follow, knows who refused a call and why one failed.
         let is_first = out.verdict(&id) == Some(Verdict::NO_RESULT) && known.is_some();
-        let is_vague = verdict == Verdict::DENIED || verdict == Verdict::ERROR;
+        let is_vague = verdict == Verdict::DENIED
+            || verdict == Verdict::ERROR
+            || verdict.exit_code == Some(-1);
         let said = match () {
             () if !ends => out.verdict(&id).unwrap_or(Verdict::NO_RESULT),
             () if is_first && is_vague => verdict.for_now(),

@@ -2,8 +2,11 @@
 
 use super::TOOLS;
 use super::children::Children;
-use super::wording::{GOAL, GOAL_SET, HARNESS_TEXT, HEARTBEAT, NOTIFICATION, PREAMBLES, REQUEST};
-use crate::harness::{starts_with_any, tagged};
+use super::wording::{
+    AUTOMATION, GOAL, GOAL_SET, HARNESS_TEXT, HEARTBEAT, NOTIFICATION, PLAN_APPROVED,
+    PLAN_HANDED_ON, PREAMBLES, REQUEST,
+};
+use crate::harness::{meaning, starts_with_any, tagged};
 use crate::io::json::{self, Value};
 use crate::model::{Behind, Body, EventType, TriggerKind};
 use crate::read::Out;
@@ -19,7 +22,7 @@ pub struct UserRole {
 /// The person's words after an editor's notes.
 fn request(text: &str) -> Option<&str> {
     let notes = Some(text).filter(|text| starts_with_any(text, PREAMBLES))?;
-    Some(REQUEST.iter().find_map(|heading| notes.split_once(heading))?.1.trim())
+    Some(REQUEST.iter().find_map(|heading| notes.rsplit_once(heading))?.1.trim())
 }
 
 /// The goal that a person set, which the harness wraps in its own markup.
@@ -27,6 +30,17 @@ fn goal(text: &str) -> Option<String> {
     let (_, rest) = text.split_once(GOAL_SET).filter(|_| text.contains("source=\"user_goal\""))?;
     let quoted = rest.lines().next()?.trim().strip_prefix('"')?.strip_suffix('"')?;
     Some(json::unescape(quoted.as_bytes()).into_owned())
+}
+
+/// For words that Codex sends as if a person had typed them.
+fn machines_request(text: &str) -> Option<(TriggerKind, Behind<'static>)> {
+    match () {
+        () if text.starts_with(PLAN_HANDED_ON) => Some((TriggerKind::Plan, Behind::Nobody)),
+        () if text.starts_with(PLAN_APPROVED) => Some((TriggerKind::Plan, Behind::Current)),
+        () => {
+            meaning(&[(AUTOMATION, TriggerKind::Schedule)], text).map(|kind| (kind, Behind::Nobody))
+        }
+    }
 }
 
 impl UserRole {
@@ -40,6 +54,11 @@ impl UserRole {
     fn harness_text(&mut self, text: &str, children: &Children, out: &mut Out) {
         if text.starts_with(HEARTBEAT) {
             let asked = tagged(text, "instructions").unwrap_or(text);
+            let entities =
+                [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+            let asked = &entities
+                .iter()
+                .fold(asked.to_owned(), |text, (name, own)| text.replace(name, own));
             let made = self.automations.iter().rfind(|(_, arguments)| arguments.contains(asked));
             let behind = made.map_or(Behind::Nobody, |(call, _)| Behind::Call(call));
             out.trigger(TriggerKind::Schedule, asked, || behind);
@@ -82,6 +101,9 @@ impl UserRole {
                     Some(goal) => out.say_as(spoken_as, &goal, &[whole]),
                     None => out.say(EventType::Context, &[whole]),
                 }
+            } else if let Some((kind, behind)) = machines_request(request(text).unwrap_or(text)) {
+                out.trigger(kind, text, || behind);
+                out.say(EventType::Brief, &[whole]);
             } else {
                 words.push(request(text).map_or(whole, |own| Body::Text("text", own)));
             }

@@ -91,6 +91,14 @@ pub fn of_output(output: Value, tool: &str) -> Verdict {
     if let Some(code) = stated.filter(|_| !from_server) {
         return of_exit(code, rest.trim_start_matches("\nOutput:"));
     }
+    if let Some(said) = rest.strip_prefix("\nOutput:").filter(|_| from_server && rest.len() < 200) {
+        let said = json::with_parsed(said.trim().as_bytes(), |own| Body::Json("", own).text());
+        if let Some(verdict) =
+            said.filter(|said| said.contains("MCP tool call")).and_then(|s| refusal(&s))
+        {
+            return verdict;
+        }
+    }
     let aborted = head.starts_with("Wall time") && rest.starts_with("\naborted");
     if let Some(verdict) = meaning(OUTPUTS, if aborted { &rest[1..] } else { head }) {
         return verdict;
@@ -102,11 +110,15 @@ pub fn of_output(output: Value, tool: &str) -> Verdict {
     }
     let starts = SUCCESSES.iter().find(|(tools, _)| tools.contains(&tool)).map(|row| row.1);
     let fits = |start: &&str| first.starts_with(start) && start.is_empty() == first.is_empty();
+    let has_error = |reply: Value| reply.get("error").exists();
     match (output.get("success"), starts) {
         _ if head.contains(PROCESS) || head.starts_with(CELL) || left_a_process(output) => {
             Verdict::RUNNING
         }
         (success, _) if success.is_false() => Verdict::ERROR,
+        (_, Some(_)) if json::with_parsed(first.as_bytes(), has_error) == Some(true) => {
+            Verdict::ERROR
+        }
         (success, _) if success.is_true() => Verdict::OK,
         _ if tool == "tool_search" && output.is_array() => Verdict::OK,
         (_, Some(starts)) if starts.iter().any(fits) => Verdict::OK,

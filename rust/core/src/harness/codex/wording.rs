@@ -32,6 +32,11 @@ pub const HARNESS_TEXT: &[&str] = &[
 pub const NOTIFICATION: &str = "<subagent_notification>";
 pub const HEARTBEAT: &str = "<heartbeat>";
 pub const GOAL: &[&str] = &["<goal_context>", "<codex_internal_context source=\"goal\""];
+/// How an automation's own thread opens, and what its next line starts with.
+pub const AUTOMATION: Phrase = Phrase::Frames("Automation: ", "\nAutomation ID:");
+/// The agent's plan, handed to a new thread, or back to the one that made it.
+pub const PLAN_HANDED_ON: &str = "A previous agent produced the plan below";
+pub const PLAN_APPROVED: &str = "PLEASE IMPLEMENT THIS PLAN:";
 /// A person's goal follows this, as a JSON string.
 pub const GOAL_SET: &str = "User set the goal: ";
 /// How an editor's notes start, and the headings under which the person's words follow them.
@@ -133,10 +138,10 @@ pub const SUCCESSES: &[(&[&str], &[&str])] = &[
     (&["update_plan"], &["Plan updated"]),
     (&["view_image"], &["[input_image]", "attached local image"]),
     (&["list_dir"], &["Absolute path: "]),
-    (&["read_file"], &["L"]),
+    (&["read_file"], &["L1", "L2", "L3", "L4", "L5", "L6", "L7", "L8", "L9"]),
     (&["js_repl_reset"], &["js_repl kernel reset"]),
     (&["sleep"], &["Wall time"]),
-    (&["spawn_agent"], &["{", "You are the newly spawned agent"]),
+    (&["spawn_agent"], &["{\"agent_id\"", "{\"task_name\"", "You are the newly spawned agent"]),
     (&["send_input", "send_message", "followup_task"], &["{", ""]),
     (&["wait_agent", "close_agent", "resume_agent", "interrupt_agent", "list_agents"], &["{"]),
     (&["request_user_input", "request_permissions", "tool_search"], &["{"]),

@@ -97,7 +97,13 @@ impl CopilotReader<'_> {
         let (source, text) = (source.text(), content.text());
         let is_main = out.state.stamp.agent.is_empty();
         let spoken_as = if !is_main || source.starts_with("agent-") {
-            out.trigger(TriggerKind::Peer, &text, || Behind::Current);
+            let sender = source.trim_start_matches("agent-");
+            let behind = || match self.by_call.iter().find(|(_, agent)| *agent == sender) {
+                _ if !self.is_idle => Behind::Current,
+                Some((spawn, _)) => Behind::Call(spawn),
+                None => Behind::Nobody,
+            };
+            out.trigger(TriggerKind::Peer, &text, behind);
             EventType::Brief
         } else if let Some(id) = source.strip_prefix("schedule-") {
             let behind = self.schedules.get(id).map_or(Behind::Nobody, |made| Behind::Call(made));
@@ -115,7 +121,7 @@ impl CopilotReader<'_> {
         } else {
             EventType::Context
         };
-        self.is_idle = false;
+        self.is_idle &= !is_main;
         out.say(spoken_as, &[Body::Json("text", content)]);
     }
 
@@ -237,6 +243,7 @@ impl Reader for CopilotReader<'_> {
                 for request in data.get("toolRequests").items() {
                     let [id, name, arguments] = request.pick(["toolCallId", "name", "arguments"]);
                     call(id, name, arguments, out);
+                    self.results.note_call(id, arguments);
                 }
                 if out.wants_usage() {
                     self.count_output(data, &out.state.stamp.agent);

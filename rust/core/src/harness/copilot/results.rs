@@ -12,6 +12,8 @@ use crate::read::Out;
 pub struct Results {
     /// By a shell's id: the calls that wait for its command, the one that started it first.
     shells: HashMap<String, Vec<String>>,
+    /// By a call's id: the shell that its arguments name.
+    asked: HashMap<String, String>,
     /// By a background agent's name: the call that started it.
     agents: HashMap<String, String>,
     /// By a permission request's id: its call, and whether a hook answered it.
@@ -39,12 +41,20 @@ impl Results {
         }
     }
 
+    pub fn note_call(&mut self, id: Value, arguments: Value) {
+        let shell = arguments.any(&["shellId", "sessionId"]).string();
+        self.asked.extend(id.string().zip(shell));
+    }
+
     pub fn complete(&mut self, id: &str, data: Value, bodies: &[Body], out: &mut Out) {
         let [success, error] = data.pick(["success", "error"]);
         let (tool, kind) = out.called(id).unwrap_or(("", Kind::Other));
         let looks_at_shell =
             kind != Kind::Shell && (tool.ends_with("_bash") || tool.ends_with("_powershell"));
         let shell = (kind == Kind::Shell || looks_at_shell).then(|| of_shell(data)).flatten();
+        let asked = self.asked.remove(id).unwrap_or_default();
+        let shell =
+            shell.map(|(verdict, named)| (verdict, if named.is_empty() { asked } else { named }));
         let said = if kind == Kind::Spawn { bodies[0].text() } else { String::new() };
         let agent = said.strip_prefix(AGENT_STARTED).map(leading_id);
         let message = error.get("message").text();
