@@ -243,7 +243,6 @@ impl Reader for CopilotReader<'_> {
                 for request in data.get("toolRequests").items() {
                     let [id, name, arguments] = request.pick(["toolCallId", "name", "arguments"]);
                     call(id, name, arguments, out);
-                    self.results.note_call(id, arguments);
                 }
                 if out.wants_usage() {
                     self.count_output(data, &out.state.stamp.agent);
@@ -261,6 +260,7 @@ impl Reader for CopilotReader<'_> {
                     out.state.stamp.origin = out.state.stamp.origin.max(Origin::Echo);
                 }
                 call(call_id, data.get("toolName"), data.get("arguments"), out);
+                self.results.note_call(call_id, data.get("arguments"));
             }
             "tool.execution_complete" => self.complete(data, out),
             "permission.requested" => self.results.requested(data),
