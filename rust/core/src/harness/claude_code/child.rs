@@ -3,12 +3,23 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
 use super::wording::INTERRUPTION;
 use crate::harness::{Context, Table};
 use crate::io::disk;
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
 use crate::model::{Body, Reason, Verdict};
+
+const ERROR_FLAG: &str = "isApiErrorMessage";
+
+/// What is looked for, and in how many bytes from the end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Error = 8 << 10,
+    Answer = 256 << 10,
+}
 
 pub struct Ending {
     pub verdict: Verdict,
@@ -29,8 +40,7 @@ fn tail(path: &Path, reach: u64) -> Option<Vec<u8>> {
 
 /// None for a record that is no message.
 fn said_by(record: Value) -> Option<Ending> {
-    let [kind, message, error, time] =
-        record.pick(["type", "message", "isApiErrorMessage", "timestamp"]);
+    let [kind, message, error, time] = record.pick(["type", "message", ERROR_FLAG, "timestamp"]);
     let text = || Body::Json("", message.get("content")).text();
     let verdict = match &*kind.word() {
         b"assistant" if error.is_true() => Verdict::ERROR,
@@ -73,12 +83,15 @@ pub fn spawned_by(call: &str, parent: &Path, session: &str, context: Context) ->
     Some(name.strip_prefix("agent-")?.split_once(".meta.json")?.0.to_owned())
 }
 
-/// For an agent that the transcript at `parent` spawned. Only its last `reach` bytes are read.
-pub fn ending(agent: &str, parent: &Path, session: &str, reach: u64) -> Option<Ending> {
+/// For an agent that the transcript at `parent` spawned.
+pub fn ending(agent: &str, parent: &Path, session: &str, reach: Reach) -> Option<Ending> {
     let name = is_name(agent).then(|| format!("agent-{agent}.jsonl"))?;
     let bytes = folders(parent, session).iter().find_map(|folder| {
         let packed = |suffix| disk::read_small(&folder.join(format!("{name}.{suffix}"))).ok();
-        tail(&folder.join(&name), reach).or_else(|| ["gz", "zst"].into_iter().find_map(packed))
+        tail(&folder.join(&name), reach as u64)
+            .or_else(|| ["gz", "zst"].into_iter().find_map(packed))
     })?;
-    bytes.rsplit(|&byte| byte == b'\n').find_map(|line| json::with_parsed(line, said_by).flatten())
+    let may_say = reach == Reach::Answer || memmem::find(&bytes, ERROR_FLAG.as_bytes()).is_some();
+    let mut lines = bytes.rsplit(|&byte| byte == b'\n').take_while(|_| may_say);
+    lines.find_map(|line| json::with_parsed(line, said_by).flatten())
 }

@@ -36,6 +36,7 @@ pub struct Branches {
 
 impl Branches {
     /// Before a record: goes back to its parent's mode, if another branch has changed it since.
+    #[inline(never)]
     pub fn enter(&mut self, record: Value, out: &mut Out) {
         self.went_back = false;
         if self.branched == 0 {
@@ -50,6 +51,7 @@ impl Branches {
         }
     }
 
+    #[inline(never)]
     pub fn leave(&mut self, record: Value, uuid: Value, out: &Out) {
         let mode = &out.state.stamp.permission_mode;
         if self.runs.last().is_none_or(|last| !json::same(last.as_bytes(), mode.as_bytes())) {

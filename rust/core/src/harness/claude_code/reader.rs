@@ -187,6 +187,7 @@ impl<'a> ClaudeReader<'a> {
     }
 
     /// Turns a record into events once its stamp is set.
+    #[inline(never)]
     pub fn content(&mut self, record: Value, kind: Value, message: Value, out: &mut Out) {
         let identity = &mut out.state.identity;
         match &*kind.word() {
@@ -235,6 +236,7 @@ impl<'a> ClaudeReader<'a> {
 
 /// History can be written again under new uuids, but keeps its times and content. A call's or a
 /// result's id lies at one end of the content, so the middle need not be hashed.
+#[inline(never)]
 fn content_mark(timestamp: Value, message: Value) -> Option<u64> {
     const END: usize = 112;
     let content = message.get("content").raw();

@@ -129,7 +129,9 @@ impl Results<'_> {
         if executed.exists() && !self.hooks.has_answered(&id) {
             out.rewritten(TOOLS.call(&id, &tool), executed.get(""));
         }
-        let fatal = (verdict.outcome == Outcome::Ok).then(|| self.fatal_error(&id, &agent, out));
+        let may_have_child = kind == Some(Kind::Spawn) || !agent.is_empty();
+        let fatal = (verdict.outcome == Outcome::Ok && may_have_child)
+            .then(|| self.fatal_error(&id, &agent, out));
         let rewritten = (executed.exists() && verdict.is_final).then_some(Doubt::Rewritten);
         let doubt = Self::doubt(&answer, verdict, &tool, out).or(rewritten);
         if doubt.is_some() || matches!(fatal, Some(Some(_))) {

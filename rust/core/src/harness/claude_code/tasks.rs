@@ -1,6 +1,6 @@
 //! The last word on work that outlasts its call: a notice, a poll, a kill or a child's end.
 
-use super::child;
+use super::child::{self, Reach};
 use super::results::Results;
 use super::verdict::Answer;
 use super::wording::{EXIT_IN_SUMMARY, NOTIFICATION, STOPPED};
@@ -15,9 +15,6 @@ pub const POLLS: &[&str] =
     &["TaskOutput", "AgentOutputTool", "BashOutput", "TaskStop", "KillShell", "KillBash"];
 /// A child's last line can be stamped a little after its parent's result.
 const CLOCK_SLACK: Micros = 5_000_000;
-/// How many bytes from its end a child's transcript is read for an error, and for its last answer.
-const ERROR_REACH: u64 = 8 << 10;
-const ANSWER_REACH: u64 = 256 << 10;
 
 fn of_task(status: &str, code: Option<i64>) -> Option<Verdict> {
     Some(match (status, code) {
@@ -65,7 +62,7 @@ impl Results<'_> {
         known(named).map(str::to_owned).or_else(|| is_spawn.then(by_sidecar)?)
     }
 
-    fn child(&self, call: &str, agent: &str, reach: u64, out: &Out) -> Option<child::Ending> {
+    fn child(&self, call: &str, agent: &str, reach: Reach, out: &Out) -> Option<child::Ending> {
         let session = out.state.identity.session_id.as_deref().unwrap_or_default();
         child::ending(&self.agent_of(call, agent, out)?, self.place?.0, session, reach)
     }
@@ -73,7 +70,7 @@ impl Results<'_> {
     /// The error that an agent died of, although its parent is now told that it is done.
     pub(super) fn fatal_error(&self, call: &str, agent: &str, out: &Out) -> Option<String> {
         let ending = self
-            .child(call, agent, ERROR_REACH, out)
+            .child(call, agent, Reach::Error, out)
             .filter(|own| own.verdict == Verdict::ERROR)?;
         let times = ending.time.zip(out.state.stamp.time);
         times.is_none_or(|(died, now)| died <= now + CLOCK_SLACK).then_some(ending.error)
@@ -132,7 +129,7 @@ impl Results<'_> {
     pub fn finish(&mut self, out: &mut Out) {
         self.confirm(true, out);
         for (call, agent) in &self.agents {
-            if let Some(ending) = self.child(call, agent, ANSWER_REACH, out) {
+            if let Some(ending) = self.child(call, agent, Reach::Answer, out) {
                 out.revise(call, ending.verdict, &ending.error);
             }
         }

@@ -227,6 +227,14 @@ impl<'a> Value<'a> {
     /// Several members in one pass over the object.
     #[inline(always)]
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        // Most members are ruled out by their length and first letter, against two constants.
+        let marks =
+            |name: &[u8]| (1u64 << (name.len() % 64), 1u64 << (name.first().unwrap_or(&0) % 64));
+        let (mut lengths, mut initials) = (0, 0);
+        for key in keys {
+            let (length, initial) = marks(key.as_bytes());
+            (lengths, initials) = (lengths | length, initials | initial);
+        }
         let mut found = [u32::MAX; N];
         for (key, value) in self.members() {
             let decoded;
@@ -234,6 +242,10 @@ impl<'a> Value<'a> {
             if key.shaped(Shape::EscapedKey).is_some() {
                 decoded = unescape(name);
                 name = decoded.as_bytes();
+            }
+            let (length, initial) = marks(name);
+            if N > 1 && (length & lengths == 0 || initial & initials == 0) {
+                continue;
             }
             for i in 0..N {
                 if same(keys[i].as_bytes(), name) {
