@@ -66,20 +66,26 @@ fn is_name(id: &str) -> bool {
     !id.is_empty() && !id.contains(['/', '\\', '.'])
 }
 
+fn by_call(folder: &Path) -> Table {
+    let sidecars = disk::children(folder).into_iter();
+    let named = |file: PathBuf| {
+        let bytes = disk::read_small(&file).ok()?;
+        Some((json::with_parsed(&bytes, |meta| meta.get("toolUseId").string())??, vec![file]))
+    };
+    sidecars
+        .filter(|file| file.to_string_lossy().contains(".meta.json"))
+        .filter_map(named)
+        .collect()
+}
+
 /// The agent whose sidecar names this call.
 pub fn spawned_by(call: &str, parent: &Path, session: &str, context: Context) -> Option<String> {
-    let by_call = context.table("sidecars", parent, || {
-        let mut table = Table::new();
-        for file in folders(parent, session).iter().flat_map(|folder| disk::children(folder)) {
-            let is_sidecar = file.to_string_lossy().contains(".meta.json");
-            let bytes = is_sidecar.then(|| disk::read_small(&file).ok()).flatten();
-            let named = |meta: Value| meta.get("toolUseId").string();
-            let call = bytes.and_then(|bytes| json::with_parsed(&bytes, named)?);
-            table.extend(call.map(|call| (call, vec![file])));
-        }
-        table
-    });
-    let name = by_call.get(call)?.first()?.file_name()?.to_str()?;
+    // A project's own folder can be huge, and the agents that lie in it have no sidecars.
+    let mut places = folders(parent, session).into_iter().filter(|at| at.ends_with("subagents"));
+    let file = places.find_map(|folder| {
+        context.table("sidecars", &folder, || by_call(&folder)).get(call)?.first().cloned()
+    })?;
+    let name = file.file_name()?.to_str()?;
     Some(name.strip_prefix("agent-")?.split_once(".meta.json")?.0.to_owned())
 }
 
