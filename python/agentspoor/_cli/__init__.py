@@ -87,7 +87,8 @@ def _complain(message: str) -> None:
 
 def _run() -> int:
     try:
-        status = cli.main(prog_name="agentspoor", standalone_mode=False)
+        # On Windows click would expand ~, variables and wildcards in TEXT.
+        status = cli.main(prog_name="agentspoor", standalone_mode=False, windows_expand_args=False)
     except (click.Abort, KeyboardInterrupt):
         return 130
     except click.exceptions.NoArgsIsHelpError as error:
@@ -98,6 +99,8 @@ def _run() -> int:
         has_secret = "--secret" in sys.argv
         command = error.ctx.command_path if error.ctx else "agentspoor"
         message = "an option or argument is wrong." if has_secret else error.format_message()
+        if isinstance(error, click.NoSuchOption) and command.endswith((" who", " grep")):
+            message += " To search for a text that starts with a dash, put -e before it."
         _complain(f"{message} See '{command} --help'.")
         return 2
     except AgentspoorError as error:

@@ -122,6 +122,7 @@ class EventRow(Row):
 class Blamed(TypedDict):
     effect: Effect
     inferred: bool
+    possible: bool
     diff: str | None
 
 

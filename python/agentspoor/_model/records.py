@@ -146,6 +146,7 @@ class Change(Finding):
     effect: Effect
     inferred: bool
     diff: str | None = None
+    possible: bool = False
 
 
 @record

@@ -226,6 +226,7 @@ pub struct Blamed {
     #[serde(serialize_with = "effect_name")]
     pub effect: Effect,
     pub inferred: bool,
+    pub possible: bool,
     pub diff: Option<String>,
 }
 

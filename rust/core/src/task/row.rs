@@ -77,6 +77,7 @@ pub fn of_hit(
         blamed: blamed.map(|own| wire::Blamed {
             effect: own.effect,
             inferred: own.inferred,
+            possible: own.possible,
             diff: own.diff,
         }),
         value,

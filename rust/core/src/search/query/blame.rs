@@ -198,6 +198,7 @@ impl Target {
                 path: masker.mask(&change.path).into_owned(),
                 effect: change.effect,
                 inferred: change.inferred,
+                possible: false,
                 diff: change.diff.as_ref().map(|whole| diff::shorten(&masker.mask_diff(whole))),
             }),
             ..Detail::default()

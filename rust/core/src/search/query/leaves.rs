@@ -34,14 +34,21 @@ enum Form {
 
 /// The text as it is, then with each further level of escapes undone.
 pub fn script(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
+    visit(&Leaf { text, key: b"", field }) || unescaped(text, field, visit)
+}
+
+fn unescaped(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
     let mut text = std::borrow::Cow::Borrowed(text);
-    for _ in 0..MAX_NESTING {
-        if visit(&Leaf { text: &text, key: b"", field }) {
-            return true;
+    for _ in 1..MAX_NESTING {
+        if memchr::memchr(b'\\', text.as_bytes()).is_none() {
+            break;
         }
         match json::unescape(text.as_bytes()) {
             decoded if decoded.len() < text.len() => text = decoded.into_owned().into(),
             _ => break,
+        }
+        if visit(&Leaf { text: &text, key: b"", field }) {
+            return true;
         }
     }
     false
@@ -71,7 +78,8 @@ fn within(
         };
         let leaf = Leaf { text: &text, key: key.map_or(b"", Value::raw), field: &field };
         match form {
-            Form::Plain => visit(&leaf) || inner(visit),
+            // A log line or JSON Lines holds escaped text without being one JSON value.
+            Form::Plain => visit(&leaf) || inner(visit) || unescaped(&text, &field, visit),
             Form::Encoded => inner(visit) || visit(&leaf),
             Form::Script => inner(visit) || script(&text, &field, visit),
         }
@@ -86,9 +94,7 @@ pub fn of_body(body: Body, visit: &mut Visit) -> bool {
     let name = || body.label().to_owned();
     let (form, value) = match body {
         Body::Text(_, "") => return false,
-        // Nothing has undone its escapes.
-        Body::Raw(text) => return script(text, &name, visit),
-        Body::Text(_, text) => return visit(&Leaf { text, key: b"", field: &name }),
+        Body::Raw(text) | Body::Text(_, text) => return script(text, &name, visit),
         Body::Json(_, value) => (Form::Plain, value),
         Body::Encoded(_, value) => (Form::Encoded, value),
         Body::Script(_, value) => (Form::Script, value),

@@ -64,6 +64,7 @@ pub struct Blamed {
     pub path: String,
     pub effect: Effect,
     pub inferred: bool,
+    pub possible: bool,
     pub diff: Option<String>,
 }
 
