@@ -22,8 +22,9 @@ mod wrappers;
 pub use path::resolve;
 
 /// What happens to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Effect {
+    #[default]
     Write,
     Delete,
     /// Moved away from this path. The destination is a separate `Write`.
@@ -32,7 +33,7 @@ pub enum Effect {
 }
 
 /// One effect on one path.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Touch {
     /// Normalised, with `/`. Where its folder is unknown, this is the known relative suffix.
     pub path: String,
@@ -45,6 +46,31 @@ pub struct Touch {
     pub text: Option<String>,
     /// The file that this is a copy of. Whatever the path's unknown folder is, it is not that one.
     pub original: Option<String>,
+    /// It may have happened, but the command does not show that it did.
+    pub possible: bool,
+    /// On a `Read`: the file is run as a script, whether or not its text is known.
+    pub runs: bool,
+    /// On a `Write` with `text`: the text was added to the end.
+    pub appends: bool,
+    /// The script whose text shows this, if that text came from [`Setting::script`].
+    pub script: Option<String>,
+}
+
+/// The language of a command.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Posix,
+    PowerShell,
+}
+
+/// What is known of the place where a command runs.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub cwd: Option<&'a str>,
+    pub dialect: Dialect,
+    /// The text of a script that was written before this command, by its resolved path.
+    pub script: &'a dyn Fn(&str) -> Option<String>,
 }
 
 /// The command is not valid shell, or is too large or too deeply nested to follow.
@@ -63,10 +89,22 @@ type Result<T> = std::result::Result<T, Unparsed>;
 
 /// The files that `command` touches if it starts in `cwd` and every branch runs, in order.
 pub fn touches(command: &str, cwd: Option<&str>) -> Result<Vec<Touch>> {
+    touches_in(command, &Setting { cwd, dialect: Dialect::Posix, script: &|_| None })
+}
+
+/// As [`touches`], with more known about where the command runs.
+pub fn touches_in(command: &str, setting: &Setting) -> Result<Vec<Touch>> {
     if command.contains([word::OPEN, word::CLOSE]) {
         return Err(Unparsed);
     }
-    let mut shell = shell::Shell::new(cwd);
+    let mut shell = shell::Shell::new(setting.cwd);
     shell.source(command, None)?;
     Ok(shell.into_touches())
+}
+
+/// What running this file would touch, or `None` if it is no script that can be read.
+///
+/// The language comes from its shebang or its name. Its arguments are unknown.
+pub fn touches_of_script(path: &str, text: &str, cwd: Option<&str>) -> Option<Vec<Touch>> {
+    path.ends_with(".sh").then(|| touches(text, cwd).ok())?
 }

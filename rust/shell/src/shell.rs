@@ -111,7 +111,7 @@ impl Shell {
         let glob = used.file.glob && has_wildcard(&path);
         let original = used.original.map(|file| self.path(&file)).transpose()?.flatten();
         let Use { effect, tree, .. } = used;
-        self.touches.push(Touch { path, effect, tree, glob, text, original });
+        self.touches.push(Touch { path, effect, tree, glob, text, original, ..Touch::default() });
         Ok(())
     }
 
