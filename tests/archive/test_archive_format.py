@@ -82,7 +82,8 @@ def test_a_version_1_journal_is_honoured(old):
     entry = entries(old)[1] | {"path": CURRENT}
     write(old / "agentspoor-archive.journal", json.dumps({"files": [entry], "removed": []}) + "\n")
     (old / CURRENT).write_bytes(VERSION_1[EARLIER])
-    assert (verify(old).ok, verify(old).interrupted, reading.problems(old)) == (True, True, [])
+    assert (verify(old).ok, verify(old).interrupted) == (True, True)
+    assert [path.suffix for path, _ in reading.problems(old)] == [".journal"]
     (old / CURRENT).write_text("neither of the two")
     assert verify(old).changed == (old / CURRENT,)
 

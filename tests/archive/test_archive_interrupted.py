@@ -56,7 +56,8 @@ class Scene:
 
     def assert_valid(self):
         assert verify(self.out).ok
-        assert reading.problems(self.out) == []
+        unfinished = [".journal"] * verify(self.out).interrupted
+        assert [path.suffix for path, _ in reading.problems(self.out)] == unfinished
         copies = contents(self.out / "box").values()
         assert all(any(copy.startswith(old) for copy in copies) for old in self._held)
 

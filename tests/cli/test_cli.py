@@ -90,7 +90,7 @@ def test_json_has_the_interfaces_fields(store, main, run):
         (["make", "--tool", "shell"], 1),
         (["-i", "clean", "--role", "saw"], 1),
         (["make", "--subagents-only"], 1),
-        (["make", "--include", "agent-*"], 1),
+        (["make", "--include", "agent-*"], 3),
         (["make", "--harness", "codex"], 0),
         (["make", "--session-id", "00000001"], 2),
         (["make", "--session-id", "f"], 0),
@@ -265,7 +265,7 @@ def test_ctrl_c(streaming):
 
 
 def test_a_crash_never_looks_like_a_miss(monkeypatch, capsys):
-    monkeypatch.setattr("agentspoor._cli.who.attribute", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("agentspoor._cli.who.attributed", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(sys, "argv", ["agentspoor", "who", "x", "--demo"])
     assert _cli._run() == 4
     assert "internal error" in capsys.readouterr().err

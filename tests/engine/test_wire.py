@@ -11,7 +11,7 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import search_job, text_question
 from agentspoor._engine.scanner import Scanner
 
-BLAME = {"kind": "blame", "file": "settings.json", "reads": True}
+BLAME = {"kind": "blame", "paths": ["settings.json"], "reads": True, "possible": False}
 
 
 def conforms(value, declared):
@@ -22,8 +22,8 @@ def conforms(value, declared):
 @pytest.mark.parametrize(
     ("job", "declared"),
     [
-        (search_job(text_question("curl"), "findings"), rows.HitRows),
-        (search_job(text_question("curl"), "hits", context=1), rows.HitRows),
+        (search_job(text_question("curl")[0], "findings"), rows.HitRows),
+        (search_job(text_question("curl")[0], "hits", context=1), rows.HitRows),
         (search_job(BLAME, "findings"), rows.HitRows),
         ({"name": "events", "bookkeeping": True, "headlines": True}, rows.EventRows),
         ({"name": "heads", "everything": True}, rows.Heads),

@@ -12,6 +12,7 @@ import agentspoor
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import search_job, text_question
 from agentspoor._engine.scanner import Scanner
+from agentspoor._report.parts import gist
 
 HEADER = ("session_id", "agent_id", "agent_type", "parent_id", "cwd", "started", "version")
 QUESTIONS = [
@@ -22,6 +23,11 @@ QUESTIONS = [
     ("\\n", {}),
     (".\n\n", {}),
     ("ls -la", {}),
+    ("+ git   push\r\n+\t--force ", {"loose": True}),
+    ("git  push", {"hint": True}),
+    ("ls -la", {"hint": True}),
+    ("timeout", {}),
+    ("10000", {}),
     ("NAÏVE", {"ignore_case": True}),
     (r"exit(ed with)? code:? [1-9]", {"regex": True}),
     (["tidy", "ducks", "towels", "receipts"], {}),
@@ -83,7 +89,7 @@ def test_header_identity_equals_a_full_parse(store):
 
 def test_fast_search_equals_naive(store):
     def search(text, options, output, naive):
-        job = search_job(text_question(text, **options), output) | {"naive": naive}
+        job = search_job(text_question(text, **options)[0], output) | {"naive": naive}
         found = {}
         for chunk in Scanner(Plan(store, {}), job):
             body = json.loads(chunk.json)
@@ -97,6 +103,29 @@ def test_fast_search_equals_naive(store):
             assert search(text, options, output, naive=False) == expected, text
             matched += len(expected)
     assert matched
+
+
+def test_fast_blame_equals_naive(store):
+    def changes(path, naive):
+        question = {"kind": "blame", "paths": [path], "reads": True, "possible": False}
+        job = search_job(question, "hits") | {"naive": naive}
+        chunks = Scanner(Plan(store, {}), job)
+        rows = ((chunk.path, row) for chunk in chunks for row in json.loads(chunk.json)["rows"])
+        return sorted((file, json.dumps(row)) for file, row in rows)
+
+    paths = ["out file.txt", "*.md", "src", "/work/shop/", "package.json", "/tmp/*"]
+    expected = [changes(path, naive=True) for path in paths]
+    assert [changes(path, naive=False) for path in paths] == expected
+    assert any(expected)
+
+
+def test_a_printed_command_can_be_pasted_back(store):
+    calls = [event for event in agentspoor.timeline(store, tool="shell", role="did") if event.text]
+    for event in calls[:: len(calls) // 40 + 1]:
+        for printed in (event.text, gist(event, 110)):
+            hits = agentspoor.grep(printed, event.path, role="did")
+            assert event.call_id in [hit.call_id for hit in hits], printed
+    assert calls
 
 
 @pytest.mark.parametrize("harness", STORES)

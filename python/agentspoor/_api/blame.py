@@ -3,28 +3,65 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Unpack, cast
 
 from agentspoor._api.who import attributed
 from agentspoor._engine.questions import as_text
 from agentspoor._model.errors import UsageError
-from agentspoor._model.options import FleetOptions, PathLike, Paths
+from agentspoor._model.options import FleetOptions, PathLike, Paths, as_list
 from agentspoor._model.records import Change
 from agentspoor._model.results import Results
 
 if TYPE_CHECKING:
     from agentspoor._engine.requests import BlameQuestion
 
+# As compilers, editors and code hosts name a place in a file.
+_LINE = r"(?<=[^/\\]{2})(?::\d+(?:[-:,]\d+)*:?|#L\d+(?:-L?\d+)?)$"
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """A relative path is the end of any path, and is also taken from the current folder."""
+    if name.startswith("file://"):
+        from urllib.parse import unquote
+
+        name = re.sub(r"^/(?=\w:)", "", unquote(name.removeprefix("file://")))
+    name = os.path.expanduser(name)
+    slash = "/" * (not name.endswith("/") and os.path.isdir(name))
+    if name[1:2] == ":" or name.startswith(("/", "\\")):
+        yield name + slash
+        return
+    if name.strip("./\\"):
+        yield name + slash
+    yield os.path.abspath(name) + ("/" if name.endswith("/") else slash)
+
 
 def blame(
-    file: PathLike, paths: Paths = None, *, reads: bool = False, **options: Unpack[FleetOptions]
+    file: PathLike | Iterable[PathLike],
+    paths: Paths = None,
+    *,
+    reads: bool = False,
+    possible: bool = False,
+    **options: Unpack[FleetOptions],
 ) -> Results[Change]:
-    """Every call that changed `file`, or tried to, in time order.
+    """Every call that changed a file, or tried to, in time order.
 
-    A bare name or relative path matches by suffix. No finding never means that a person did it.
+    `file` is a file, a folder or a glob, or several. A relative one matches by suffix. `possible`
+    adds the calls that may have changed it unnamed. No finding never means that a person did it.
     """
-    name = os.path.expanduser(os.fsdecode(file))
-    if not name.strip("./\\"):
-        raise UsageError("blame needs the name or path of a file")
-    question: BlameQuestion = {"kind": "blame", "file": as_text(name), "reads": bool(reads)}
-    return cast("Results[Change]", attributed(question, None, paths, options, did_first=False))
+    given = as_list(file) or []
+    if not given or not all(name.strip() for name in given):
+        raise UsageError("blame needs the name or path of a file or folder")
+    whole = {re.sub(_LINE, "", name.strip()): None for name in given}
+    names = dict.fromkeys([*given, *whole])
+    question: BlameQuestion = {
+        "kind": "blame",
+        "paths": [as_text(spelling) for name in names for spelling in _spellings(name)],
+        "reads": bool(reads),
+        "possible": bool(possible),
+    }
+    has_line = any(re.search(_LINE, name.strip()) for name in given)
+    notes = ["blame answers for the whole file; for one line, give its text to who"] * has_line
+    found = attributed(question, None, paths, options, did_first=False, notes=notes)
+    return cast("Results[Change]", found)

@@ -1,14 +1,30 @@
 """`grep`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from agentspoor._engine.plan import Plan
-from agentspoor._engine.questions import search_job, secret_of, text_question
+from agentspoor._engine.questions import search_job, text_question
 from agentspoor._joins.hits import scan_hits, sort_hits
 from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
 from agentspoor._model.records import Hit
 from agentspoor._model.results import Results
+
+if TYPE_CHECKING:
+    from agentspoor._engine.requests import Patterns, SearchJob
+
+
+def matches(
+    job: SearchJob, secret: Patterns | None, paths: Paths, options: FleetOptions, *, sort: bool
+) -> Results[Hit]:
+    if is_for_fleet(options):
+        from agentspoor._fleet.search import search as on_fleet
+
+        return on_fleet("hits", paths, options, sort_hits if sort else iter, job=job, secret=secret)
+    hits, search = scan_hits(Plan(paths, options, secret), job)
+    return Results(search.watch(sort_hits(hits) if sort else hits), search.account, search.close)
 
 
 def grep(
@@ -18,6 +34,7 @@ def grep(
     regex: bool = False,
     ignore_case: bool = False,
     raw: bool = False,
+    loose: bool = False,
     secret: bool = False,
     max_count: int | None = None,
     context: int = 0,
@@ -29,14 +46,8 @@ def grep(
     Hits stream in no set order, unless `sort` orders them by file and line. `max_count` is for
     each file, and `context` adds that many events on each side of a hit.
     """
-    question = text_question(text, regex=regex, ignore_case=ignore_case, raw=raw)
+    question, hidden = text_question(
+        text, regex=regex, ignore_case=ignore_case, raw=raw, loose=loose, secret=secret
+    )
     job = search_job(question, "hits", max_count=max_count, context=context)
-    if is_for_fleet(options):
-        from agentspoor._fleet.search import search as on_fleet
-
-        arrange = sort_hits if sort else iter
-        return on_fleet(
-            "hits", paths, options, arrange, job=job, secret=secret_of(question, secret)
-        )
-    hits, search = scan_hits(Plan(paths, options, secret_of(question, secret)), job)
-    return Results(sort_hits(hits) if sort else hits, search.account, search.close)
+    return matches(job, hidden, paths, options, sort=sort)

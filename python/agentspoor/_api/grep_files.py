@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
 from agentspoor._engine.plan import Plan
-from agentspoor._engine.questions import search_job, secret_of, text_question
+from agentspoor._engine.questions import search_job, text_question
 from agentspoor._joins.counts import count_hits
 from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
 from agentspoor._model.results import FileList, Results
@@ -39,20 +39,23 @@ def grep_files(
     regex: bool = False,
     ignore_case: bool = False,
     raw: bool = False,
+    loose: bool = False,
     secret: bool = False,
     **options: Unpack[FleetOptions],
 ) -> FileList:
     """The files that hold `text` (or any of several texts), sorted, like `grep -rl`."""
     from pathlib import Path
 
-    question = text_question(text, regex=regex, ignore_case=ignore_case, raw=raw)
+    question, hidden = text_question(
+        text, regex=regex, ignore_case=ignore_case, raw=raw, loose=loose, secret=secret
+    )
     if is_for_fleet(options):
-        results = count_on_fleet(question, secret_of(question, secret), paths, options, 1)
+        results = count_on_fleet(question, hidden, paths, options, 1)
         found = sorted(results)
         files = FileList(Path(file.path) for file in found)
         files.account, files.hosts = results.account, tuple(file.host for file in found)
         return files
-    counts, search = count_hits(Plan(paths, options, secret_of(question, secret)), question, 1)
+    counts, search = count_hits(Plan(paths, options, hidden), question, 1)
     files = FileList(map(Path, sorted(path for path, _ in counts)))
     files.account, files.hosts = search.account(), (None,) * len(files)
     return files

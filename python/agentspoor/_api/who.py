@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from agentspoor._engine.plan import Plan
-from agentspoor._engine.questions import search_job, secret_of, text_question
+from agentspoor._engine.questions import search_job, text_question
 from agentspoor._joins.findings import in_order, scan_findings
 from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
 from agentspoor._model.records import Finding
@@ -24,6 +24,7 @@ def attributed(
     options: FleetOptions,
     *,
     did_first: bool,
+    notes: Iterable[str] = (),
 ) -> Results[Finding]:
     ordered = partial(in_order, did_first=did_first)
     if is_for_fleet(options):
@@ -32,7 +33,8 @@ def attributed(
         job = search_job(question, "findings")
         return on_fleet("findings", paths, options, ordered, job=job, secret=secret)
     findings, search = scan_findings(Plan(paths, options, secret), question)
-    return Results(ordered(findings), search.account, search.close)
+    search.notes += notes
+    return Results(search.watch(ordered(findings)), search.account, search.close)
 
 
 def who(
@@ -41,12 +43,14 @@ def who(
     *,
     regex: bool = False,
     ignore_case: bool = False,
+    loose: bool = False,
     secret: bool = False,
     **options: Unpack[FleetOptions],
 ) -> Results[Finding]:
     """Which agent did `text`, through which spawning calls, on whose prompt, and did it work?
 
-    Findings with the role "did" come first, then the rest, each in time order.
+    Findings with the role "did" come first, then the rest, each in time order. With `loose`,
+    spacing and diff marks do not count.
     """
-    question = text_question(text, regex=regex, ignore_case=ignore_case)
-    return attributed(question, secret_of(question, secret), paths, options, did_first=True)
+    asked = text_question(text, regex=regex, ignore_case=ignore_case, loose=loose, secret=secret)
+    return attributed(*asked, paths, options, did_first=True)

@@ -123,6 +123,14 @@ class Manifest:
         disk.write(self.root / JOURNAL, [line.encode()], append=True)
         disk.sync_folder(self.root)
 
+    def begin(self) -> None:
+        """Start the journal, so that a run which stops before its first copy is known too."""
+        self.announce([], [])
+
+    def end(self) -> None:
+        """End a journal that announced nothing."""
+        (self.root / JOURNAL).unlink(missing_ok=True)
+
     def recover(self) -> None:
         """Record as much of an interrupted run as took effect."""
         for place in self.leaving:

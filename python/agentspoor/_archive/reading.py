@@ -3,7 +3,9 @@
 import os
 from pathlib import Path
 
-from agentspoor._archive.layout import MANIFEST, unescape
+from agentspoor._archive.layout import JOURNAL, MANIFEST, unescape
+
+_UNFINISHED = "the last run of archive did not finish, so files may be missing; run it again"
 
 
 def enclosing(path: Path) -> Path | None:
@@ -20,14 +22,14 @@ def host_of(archive: Path, file: Path) -> str | None:
 
 
 def problems(archive: Path) -> list[tuple[Path, str]]:
-    """Signs that an archive was cut: a bad manifest, or files that are missing or too short."""
+    """Signs that an archive was cut: a bad manifest, an unfinished run, or lost bytes."""
     from agentspoor._archive.manifest import Manifest, ManifestError
 
     try:
         manifest = Manifest.load(archive)
     except ManifestError as error:
         return [(error.path, error.reason)]
-    found = []
+    found = [(archive / JOURNAL, _UNFINISHED)] if manifest.interrupted else []
     for place in manifest.files:
         try:
             size = os.stat(f"{archive}/{place}").st_size

@@ -92,7 +92,9 @@ class _Update:
                 manifest.recover()
             reserved = {source.place for source in sources}
             for group in _rounds(sources):
+                manifest.begin()
                 self._copy_all(manifest, group, Stager(manifest, reserved))
+                manifest.end()
         finally:
             shutil.rmtree(staging, ignore_errors=True)
         return ArchiveResult(

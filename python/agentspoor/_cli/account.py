@@ -41,11 +41,11 @@ def _place(error: Problem) -> str:
 
 
 def _conclude(
-    line: str, notes: Sequence[str], *, found: bool | None, complete: bool, is_empty: bool
+    line: str, notes: Sequence[str], *, found: bool | None, complete: bool, is_about_text: bool
 ) -> None:
     if found is False:
-        line = f"not found: {line}. The miss is {'' if complete else 'NOT '}conclusive."
-        line += " No transcript lies there, so check the PATH." * is_empty
+        verdict = "The miss is conclusive." if is_about_text else "Nothing was left unread."
+        line = f"not found: {line}. {verdict if complete else 'The miss is NOT conclusive.'}"
     for remark in notes:
         note(f"note: {remark}")
     note(line)
@@ -55,11 +55,12 @@ def report_plain(plain: ScanAccount, *, found: bool) -> None:
     """For a search that had no errors, without the imports that an `Account` takes."""
     files, filtered = plain["files"], plain["filtered"]
     line = _extent("searched", files, plain["bytes"], plain["indexed"], filtered, plain["skipped"])
-    is_empty = not (files or filtered)
-    _conclude(line, plain["notes"], found=found, complete=plain["complete"], is_empty=is_empty)
+    _conclude(line, plain["notes"], found=found, complete=plain["complete"], is_about_text=True)
 
 
-def _report_text(account: Account, *, found: bool | None, verbose: bool) -> None:
+def _report_text(
+    account: Account, *, found: bool | None, verbose: bool, is_about_text: bool
+) -> None:
     """`found` is None for a command that does not search."""
     verb, files, filtered = "read" if found is None else "searched", account.files, account.filtered
     line = _extent(verb, files, account.bytes, account.indexed, filtered, account.skipped)
@@ -78,19 +79,27 @@ def _report_text(account: Account, *, found: bool | None, verbose: bool) -> None
             )
         for error in account.errors:
             note(f"{'damaged' if error.searched else 'error':8} {_place(error)}")
-    is_empty = not (files or filtered or missed)
-    _conclude(line, account.notes, found=found, complete=account.complete, is_empty=is_empty)
+    _conclude(
+        line, account.notes, found=found, complete=account.complete, is_about_text=is_about_text
+    )
 
 
 def status(*, found: bool | None, complete: bool) -> int:
     return 0 if found is not False else 1 if complete else 3
 
 
-def report(account: Account, given: Given, *, found: bool | None = None) -> int:
-    """Prints the account and returns the exit status."""
+def report(
+    account: Account, given: Given, *, found: bool | None = None, is_about_text: bool = True
+) -> int:
+    """Prints the account and returns the exit status.
+
+    Reading every transcript settles whether a text is in them, but not whether a file was changed.
+    """
     sys.stdout.flush()
     if given.get("as_json"):
         write_json(account.to_dict(), error=True)
     else:
-        _report_text(account, found=found, verbose=bool(given.get("listing")))
+        _report_text(
+            account, found=found, verbose=bool(given.get("listing")), is_about_text=is_about_text
+        )
     return status(found=found, complete=account.complete)

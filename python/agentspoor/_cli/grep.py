@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agentspoor._cli import account, options
-from agentspoor._cli.options import Given
+from agentspoor._cli.options import Asked, Given
 from agentspoor._cli.output import write_json, write_lines
 from agentspoor._engine.plan import Plan
-from agentspoor._engine.questions import secret_of, text_question
+from agentspoor._engine.questions import search_job
 from agentspoor._joins.counts import count_hits
 from agentspoor._model.options import is_for_fleet
 from agentspoor._model.text import inert
@@ -18,8 +18,6 @@ from agentspoor._model.text import inert
 if TYPE_CHECKING:
     from agentspoor._fleet.query import FileCount
     from agentspoor._model.results import Results
-
-_MATCHING = ("regex", "ignore_case", "raw")
 
 
 def _write_path(path: str, count: int | None, given: Given, host: str | None = None) -> None:
@@ -50,9 +48,8 @@ def _fleet_files(results: "Results[FileCount]", counting: bool, given: Given) ->
     return account.report(results.account, given, found=found)
 
 
-def _files(texts: list[str], paths: list[str] | None, given: Given) -> int:
-    question = text_question(texts, **{name: given[name] for name in _MATCHING})
-    secret = secret_of(question, given["secret"])
+def _files(asked: Asked, given: Given) -> int:
+    question, secret, paths = asked.question, asked.secret, asked.paths
     counting = given["count"] and not given["quiet"] and not given["files_with_matches"]
     limit = given["max_count"] if counting or given["max_count"] == 0 else 1
     if is_for_fleet(chosen := options.search_options(given)):
@@ -77,14 +74,15 @@ def _files(texts: list[str], paths: list[str] | None, given: Given) -> int:
     return account.status(found=found, complete=plain["complete"])
 
 
-def _hits(texts: list[str], paths: list[str] | None, given: Given) -> int:
-    from agentspoor._api.grep import grep as search
+def _hits(asked: Asked, given: Given) -> int:
+    from agentspoor._api.grep import matches
     from agentspoor._report.hits import hit_lines
     from agentspoor._report.style import Style
 
-    own = {name: given[name] for name in (*_MATCHING, "secret", "max_count", "context", "sort")}
+    job = search_job(asked.question, "hits", max_count=given["max_count"], context=given["context"])
+    chosen = options.search_options(given)
     style, found = Style(sys.stdout, given["color"]), False
-    with search(texts, paths, **own, **options.search_options(given)) as hits:
+    with matches(job, asked.secret, asked.paths, chosen, sort=given["sort"]) as hits:
         for hit in hits:
             if given["as_json"]:
                 write_json(hit.to_dict())
@@ -118,6 +116,5 @@ def grep(**given: Any) -> int:
       agentspoor grep -l 'rm -rf' /srv/archive
       agentspoor grep -E 'git push.*--force' --role did --since 7d
     """
-    texts, paths = options.patterns_and_paths(given)
     listing = given["files_with_matches"] or given["count"] or given["quiet"]
-    return (_files if listing else _hits)(texts, paths, given)
+    return (_files if listing else _hits)(Asked(given), given)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import click
 
 from agentspoor._engine import HARNESSES
+from agentspoor._engine.questions import text_question
 from agentspoor._model.errors import UsageError
 from agentspoor._model.options import OUTCOMES, ROLES, FleetOptions, Options
 
@@ -51,7 +52,7 @@ session_filters = _together(
     harness_option,
     click.option("--session-id", metavar="PREFIX", help="Only this session or thread."),
     click.option("--cwd", metavar="DIR", help="Only work that was done in or below DIR."),
-    click.option("--since", metavar="WHEN", help="An age (2d), a date (UTC) or RFC 3339."),
+    click.option("--since", metavar="WHEN", help="An age (2d), yesterday, a date or a time (UTC)."),
     click.option("--until", metavar="WHEN", help="The same; a date includes its whole day."),
     click.option("--subagents-only", is_flag=True, help="Leave main agents out."),
     click.option("--include", multiple=True, metavar="GLOB", help="Only files named like this."),
@@ -99,6 +100,7 @@ output_options = _together(
 
 index_option = click.option("--no-index", is_flag=True, help="Scan even if there is an index.")
 
+_MATCHING = ("regex", "ignore_case", "raw", "loose", "secret")
 _TLS = ("tls_ca_file", "tls_cert", "tls_key")
 _PEM = click.Path(exists=True, dir_okay=False)
 
@@ -120,6 +122,7 @@ pattern_options = _together(
     ),
     click.option("-i", "--ignore-case", is_flag=True, help="Ignore case."),
     click.option("-E", "--regex", is_flag=True, help="The patterns are regular expressions."),
+    click.option("--loose", is_flag=True, help="Ignore spacing and diff marks, as in pasted text."),
     click.option("--secret", is_flag=True, help="The pattern is a secret: mask it, never echo it."),
     index_option,
 )
@@ -155,29 +158,45 @@ def search_options(given: Given) -> FleetOptions:
 
 
 def _read_patterns(name: str, *, secret: bool) -> list[str]:
+    shown = "the file" if secret else name
     try:
         with click.open_file(name, "rb") as file:
             data = file.read()
     except OSError as error:
-        raise UsageError(
-            f"-f: cannot read {'the file' if secret else name}: {error.strerror}"
-        ) from None
+        hint = "To search for a text that starts with a dash, put -e before it."
+        raise UsageError(f"-f: cannot read {shown}: {error.strerror}. {hint}") from None
     encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    lines = (line.removesuffix("\r") for line in data.decode(encoding, "replace").split("\n"))
-    return [line for line in lines if line]
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start + 1:,} is not valid {error.encoding.upper()}"
+        raise UsageError(f"-f: {shown} is not text: {cause}; save it as UTF-8") from None
+    if "\0" in text:
+        raise UsageError(f"-f: {shown} holds NULs, as UTF-16 or UTF-32 does; save it as UTF-8")
+    # Files that were joined keep their byte-order marks.
+    lines = (line.lstrip("\ufeff") for line in text.replace("\r", "\n").split("\n"))
+    # Trailing and no-break spaces cannot be seen, so they must not hide a hit.
+    patterns = [line if line.endswith("\\ ") else line.rstrip() for line in lines if line.strip()]
+    return patterns + [text.replace("\xa0", " ") for text in patterns if "\xa0" in text]
 
 
-def patterns_and_paths(given: Given) -> tuple[list[str], list[str] | None]:
-    """As in grep, the first argument is the pattern unless -e or -f gives one."""
-    words, texts = list(given["words"]), list(given["texts"])
-    for name in given["files"]:
-        texts += _read_patterns(name, secret=given["secret"])
-    if not given["texts"] and not given["files"]:
-        if not words:
-            raise UsageError("give the TEXT to look for, or -e or -f")
-        texts = [words.pop(0)]
-    if given["secret"]:
-        from agentspoor._cli.output import set_secret
+class Asked:
+    """What `pattern_options` say."""
 
-        set_secret(texts, regex=given["regex"], ignore_case=given["ignore_case"])
-    return texts, words or None
+    def __init__(self, given: Given) -> None:
+        """As in grep, the first argument is the pattern unless -e or -f gives one."""
+        words, self.texts = list(given["words"]), list(given["texts"])
+        for name in given["files"]:
+            self.texts += _read_patterns(name, secret=given["secret"])
+        if not given["texts"] and not given["files"]:
+            if not words:
+                raise UsageError("give the TEXT to look for, or -e or -f")
+            self.texts = [words.pop(0)]
+        self.paths = words or None
+        matching = {name: given[name] for name in _MATCHING if name in given}
+        for_a_person = not (given["as_json"] or given.get("quiet"))
+        self.question, self.secret = text_question(self.texts, **matching, hint=for_a_person)
+        if self.secret:
+            from agentspoor._cli.output import set_secret
+
+            set_secret(**self.secret)

@@ -29,6 +29,19 @@ def _names(value: Names, option: str, known: Iterable[str] | None = None) -> lis
     return list(map(as_text, names))
 
 
+def _folder(given: str) -> str:
+    """Absolute and without `..`. It may be a folder of another system than this one."""
+    if given[1:2] == ":" or given.startswith("\\"):
+        import ntpath
+
+        return ntpath.normpath(given)
+    if given.startswith("/"):
+        import posixpath
+
+        return posixpath.normpath(given)
+    return os.path.abspath(os.path.expanduser(given))
+
+
 def _filter(options: Options) -> Filter:
     made: Filter = {}
     if harnesses := _names(options.get("harness"), "--harness", sorted(HARNESSES)):
@@ -42,13 +55,11 @@ def _filter(options: Options) -> Filter:
     if globs := _names(options.get("include"), "--include"):
         made["include"] = globs
     if prefix := options.get("session_id"):
-        made["session_id"] = as_text(prefix)
+        made["session_id"] = as_text(prefix).strip()
     if options.get("subagents_only"):
         made["subagents_only"] = True
     if (cwd := options.get("cwd")) is not None:
-        cwd = os.fsdecode(cwd)
-        is_absolute = cwd[1:2] == ":" or cwd.startswith(("/", "\\"))
-        made["cwd"] = as_text(cwd if is_absolute else os.path.abspath(os.path.expanduser(cwd)))
+        made["cwd"] = as_text(_folder(os.fsdecode(cwd)))
     since, until = options.get("since"), options.get("until")
     if since is not None or until is not None:
         from agentspoor._model.times import parse_when, to_micros
@@ -71,6 +82,8 @@ class Plan:
             raise UsageError("--threads must be at least 1")
         self.options = options
         self.filter = _filter(options)
+        # Other workers search the rest, so this one need not have any transcript.
+        self.is_part = False
         self.is_secret = secret is not None
         self.masking: Masking = {"reveal": bool(options.get("reveal")), "secret": secret}
         # Harnesses that were not asked for, but write the transcripts of one that was. Only a
@@ -98,7 +111,7 @@ class Plan:
     def event_filter(self) -> Filter:
         """The filter with its session id as records have it, which an app's own id is not."""
         prefix = self.filter.get("session_id")
-        ids = _core.recorded_ids(prefix, self.roots.paths) if prefix else None
+        ids = _core.recorded_ids(prefix.lower(), self.roots.paths) if prefix else None
         if ids is None:
             return self.filter
         if len(ids) > 1:

@@ -6,10 +6,20 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from agentspoor._engine import pasted
 from agentspoor._model.errors import UsageError
 
 if TYPE_CHECKING:
-    from agentspoor._engine.requests import Output, Patterns, Question, SearchJob, TextQuestion
+    from agentspoor._engine.requests import (
+        NearQuestion,
+        Output,
+        Patterns,
+        Question,
+        SearchJob,
+        TextQuestion,
+    )
+
+_PASTED = 100
 
 
 def as_text(typed: str) -> str:
@@ -24,28 +34,47 @@ def literals(texts: Iterable[str]) -> Patterns:
     return {"texts": list(texts), "regex": False, "ignore_case": False}
 
 
-def text_question(
-    text: str | Iterable[str], *, regex: bool = False, ignore_case: bool = False, raw: bool = False
-) -> TextQuestion:
+def _checked(text: str | Iterable[str]) -> list[str]:
     texts = [text] if isinstance(text, str) else list(text)
     if not all(isinstance(each, str) for each in texts):
         raise TypeError("a pattern must be a str")
     if not texts or not all(texts):
         raise UsageError("the pattern is empty")
-    return {
-        "kind": "raw" if raw else "text",
-        "texts": list(map(as_text, texts)),
-        "regex": bool(regex),
-        "ignore_case": bool(ignore_case),
-    }
+    return list(map(as_text, texts))
 
 
-def secret_of(question: TextQuestion, is_secret: bool) -> Patterns | None:
-    """What to mask, if the text that is searched for is a secret."""
-    if not is_secret:
-        return None
-    texts, regex, ignore_case = question["texts"], question["regex"], question["ignore_case"]
-    return {"texts": texts, "regex": regex, "ignore_case": ignore_case}
+def text_question(
+    text: str | Iterable[str],
+    *,
+    regex: bool = False,
+    ignore_case: bool = False,
+    raw: bool = False,
+    loose: bool = False,
+    secret: bool = False,
+    hint: bool = False,
+) -> tuple[TextQuestion | NearQuestion, Patterns | None]:
+    """The question, and what to mask. With `hint`, a miss says if `loose` would find the text."""
+    texts = _checked(text)
+    if loose and (regex or raw):
+        raise UsageError(
+            f"--loose takes plain text, so it cannot go with {'-E' if regex else '--raw'}"
+        )
+
+    def patterns(texts: list[str], *, regex: bool) -> Patterns:
+        return {"texts": texts, "regex": bool(regex), "ignore_case": bool(ignore_case)}
+
+    asked = patterns(texts, regex=regex)
+    # A long list is one of indicators, which nobody pasted from a screen.
+    is_pasted = not (regex or raw) and len(texts) <= _PASTED
+    if loose:
+        asked = patterns(list(map(pasted.loosely, texts)), regex=True)
+    elif is_pasted and not secret and any(map(pasted.may_be_printed, texts)):
+        asked = patterns(list(map(pasted.as_printed, texts)), regex=True)
+    hidden = asked if secret else None
+    if hint and is_pasted and not loose and any(map(pasted.has_layout, texts)):
+        wider = patterns(list(map(pasted.loosely, texts)), regex=True)
+        return {"kind": "near", "exact": asked, "loose": wider}, hidden
+    return {"kind": "raw" if raw else "text", **asked}, hidden
 
 
 def search_job(

@@ -14,10 +14,19 @@ class TextQuestion(Patterns):
     kind: Literal["text", "raw"]
 
 
+class NearQuestion(TypedDict):
+    """A search for `exact`, whose miss says whether `loose` would have matched."""
+
+    kind: Literal["near"]
+    exact: Patterns
+    loose: Patterns
+
+
 class BlameQuestion(TypedDict):
     kind: Literal["blame"]
-    file: str
+    paths: list[str]
     reads: bool
+    possible: bool
 
 
 class ValuesQuestion(TypedDict):
@@ -27,7 +36,7 @@ class ValuesQuestion(TypedDict):
     values: list[str]
 
 
-Question = TextQuestion | BlameQuestion | ValuesQuestion
+Question = TextQuestion | NearQuestion | BlameQuestion | ValuesQuestion
 Output = Literal["files", "counts", "hits", "findings"]
 
 

@@ -261,6 +261,10 @@ class ScanAccount(TypedDict):
     indexed: int
     filtered: int
     failed: int
+    transcripts: int
+    matched: int
+    admitted: int
+    hints: list[str]
     skipped: dict[str, int]
     errors: list[ProblemRow]
     errors_omitted: int

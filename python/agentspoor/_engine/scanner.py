@@ -64,7 +64,9 @@ class Scanner:
         if error.pattern is None or job["name"] != "search":
             return str(error)
         question = job["question"]
-        if self.plan.is_secret or question["kind"] == "blame" or question["kind"] == "values":
+        if question["kind"] == "blame":
+            return f"blame: {error}"
+        if self.plan.is_secret or question["kind"] == "near" or question["kind"] == "values":
             return f"bad regex: {error}"
         return f"bad regex '{self.plan.mask(question['texts'][error.pattern])}': {error}"
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from agentspoor._engine.requests import Patterns, SearchJob
 from agentspoor._fleet.connection import check_limits, connect, require_dask
 from agentspoor._fleet.query import Kind, make_query
+from agentspoor._joins.search import NOTHING_SEARCHED
+from agentspoor._model.account import Account
 from agentspoor._model.options import FleetOptions, Paths
 from agentspoor._model.results import Results
 
@@ -40,4 +43,10 @@ def search(
         with cleanup:
             yield from arrange(fanout.items())
 
-    return Results(items(), fanout.account, cleanup.close)
+    def account() -> Account:
+        whole = fanout.account()
+        if whole.complete and not whole.files and kind != "sessions":
+            return replace(whole, complete=False, notes=(*whole.notes, NOTHING_SEARCHED))
+        return whole
+
+    return Results(items(), account, cleanup.close)

@@ -52,6 +52,7 @@ class Steps:
 
     def __init__(self, query: Query, plan: Plan, check: Callable[[], None]) -> None:
         self._query, self._plan, self._check = query, plan, check
+        plan.is_part = True
         plan.options["progress"] = lambda _files, _bytes: check()
 
     def _checked(self, items: Iterable[T]) -> Iterator[T]:

@@ -2,22 +2,52 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 from agentspoor._engine.scanner import Scanner
 
 if TYPE_CHECKING:
     from agentspoor._engine.rows import ScanAccount
 
+_T = TypeVar("_T")
+NOTHING_SEARCHED = "no transcript was searched, so check the PATH and the filters"
+_OF_FILES = ("harness", "include")
+_OF_EVENTS = ("session_id", "cwd", "since", "until", "tool", "role", "outcome", "subagents_only")
+
 
 class Search(Scanner):
-    """Its account also names work that was handed to a session which the scan did not see."""
+    """Its account also says why a miss may be no answer to the question that was meant."""
 
     _is_checked = False
+    # The joins turned down every hit that the core gave.
+    _is_empty = False
 
-    def plain_account(self) -> ScanAccount:
-        account = super().plain_account()
-        if account["handoffs"] and not self._is_checked:
+    def watch(self, answers: Iterator[_T]) -> Iterator[_T]:
+        """Passes the final answers on, to learn whether there are any."""
+        is_empty = True
+        for answer in answers:
+            is_empty = False
+            yield answer
+        self._is_empty = is_empty
+
+    def _flags(self, names: tuple[str, ...]) -> str:
+        given = (name for name in names if name in self.plan.filter)
+        return " and ".join(f"--{name.replace('_', '-')}" for name in given)
+
+    def _remarks_on_miss(self, account: ScanAccount) -> Iterator[str]:
+        from agentspoor._model.text import plural
+
+        if account["matched"] and (flags := self._flags(_OF_EVENTS) or self._flags(_OF_FILES)):
+            yield f"{flags} removed {plural(account['matched'], 'hit')}"
+        else:
+            yield from account["hints"]
+        if account["filtered"] and (flags := self._flags(_OF_FILES)):
+            yield f"{flags} left {plural(account['filtered'], 'file')} unsearched"
+
+    def _check(self, account: ScanAccount) -> None:
+        """Work that was handed to a session which the scan did not see makes it incomplete."""
+        if account["handoffs"]:
             from agentspoor._harness import harnesses
 
             unseen = []
@@ -26,5 +56,16 @@ class Search(Scanner):
                     unseen += harness.unsearched(self.plan, files)
             account["errors"][:0] = unseen
             account["complete"] &= not unseen
+        if account["admitted"] and not self._is_empty:
+            return
+        account["notes"] += self._remarks_on_miss(account)
+        if account["complete"] and not account["transcripts"] and not self.plan.is_part:
+            account["complete"] = False
+            account["notes"].append(NOTHING_SEARCHED)
+
+    def plain_account(self) -> ScanAccount:
+        account = super().plain_account()
+        if not self._is_checked:
             self._is_checked = True
+            self._check(account)
         return account

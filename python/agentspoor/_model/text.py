@@ -34,6 +34,19 @@ def brief(text: str, width: int) -> str:
     return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1] + "…"
 
 
+def one_line(command: str, width: int) -> str:
+    """Like `brief`, but with the spacing kept, so that it can be searched for."""
+    start = command.strip()[: width + 1]
+    if len(line := inert(start)) <= width:
+        return line
+    while len(line := inert(start)) >= width:
+        start = start[: width - 1] if len(start) >= width else start[:-1]
+    # Half of a mask's label would stand for nothing.
+    label = line.rfind("[")
+    is_cut = label >= 0 and "]" not in line[label:] and "[masked:".startswith(line[label:][:8])
+    return f"{line[:label] if is_cut else line}…"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from agentspoor._model.json import dumps
 from agentspoor._model.records import Event, Session
-from agentspoor._model.text import brief, inert, inert_lines, plural
-from agentspoor._report.parts import ModeChanges, agent_name, diff_line, outcome, rewrite
+from agentspoor._model.text import inert, inert_lines, plural
+from agentspoor._report.parts import ModeChanges, agent_name, diff_line, gist, outcome, rewrite
 from agentspoor._report.style import Style
 
 _RESULT_LINES = 20
@@ -37,7 +37,7 @@ def _call_details(event: Event, style: Style) -> Iterator[str]:
     members = event.input.items() if isinstance(event.input, dict) else [("input", event.input)]
     for name, value in members:
         text = value if isinstance(value, str) else dumps(value).decode()
-        if text != event.text or brief(text, 110) != text:
+        if text != event.text or gist(event, 110) != text:
             first, *rest = _folded(text, style)
             yield f"{style(inert(name) + ':', 'dim')} {first}"
             yield from (f"  {line}" for line in rest)
@@ -66,7 +66,7 @@ def conversation_lines(
             children = started.get(event.call_id) if event.call_id else None
             arrow = f" → agent {inert(', '.join(children))}" if children else ""
             name = style(f"{inert(event.tool):9}", "yellow")
-            yield f"{time} {name} {brief(event.text, 110)}{arrow}  {outcome(event, style)}"
+            yield f"{time} {name} {gist(event, 110)}{arrow}  {outcome(event, style)}"
             if instead := rewrite(event, 110):
                 yield _INDENT + style(instead, "yellow")
             yield from (_INDENT + line for line in (_call_details(event, style) if tools else ()))

@@ -135,9 +135,8 @@ def _trail(finding: Finding, style: Style) -> Iterator[str]:
 def _card(finding: Finding, style: Style) -> Iterator[str]:
     title = [style(inert(finding.tool or finding.type), "bold")]
     if isinstance(finding, Change):
-        title.insert(
-            0, style(finding.effect, "bold") + (" (inferred) by" if finding.inferred else " by")
-        )
+        how = " (possible)" if finding.possible else " (inferred)" * finding.inferred
+        title.insert(0, f"{style(finding.effect, 'bold')}{how} by")
     time = style(when(finding.time, estimated=finding.time_estimated), "dim")
     yield _joined(
         " ".join(title),
@@ -164,6 +163,8 @@ def _mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[s
     within = {"saw": f"in the result of {finding.tool or 'a call'}", "context": finding.field}
     how = within.get(finding.role, finding.tool and f"in a call to {finding.tool}")
     how = "thinking" if finding.type == "thinking" else how and inert(how)
+    if finding.field and finding.field.endswith("(base64 image)"):
+        how = _joined(how, "in base64 image data, probably by chance")
     said = f' "{brief(spawned, 60)}"' if spawned else ""
     ended = outcome(finding, style) if finding.role == "did" else None
     time = style(when(finding.time, estimated=finding.time_estimated), "dim")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from agentspoor._model.records import Event, Hit
-from agentspoor._model.text import brief, inert
-from agentspoor._report.parts import ROLE_COLOURS, ModeChanges, rewrite, snippet
+from agentspoor._model.text import inert
+from agentspoor._report.parts import ROLE_COLOURS, ModeChanges, gist, rewrite, snippet
 from agentspoor._report.style import Style
 
 
@@ -22,7 +22,7 @@ def hit_lines(hit: Hit, style: Style) -> Iterator[str]:
     def neighbours(events: tuple[Event, ...]) -> Iterator[str]:
         for event in events:
             where = style(_place(event, "-"), "dim")
-            yield f"{where}- {_label(event, style)}: {brief(event.text, 160)}"
+            yield f"{where}- {_label(event, style)}: {gist(event, 160)}"
 
     yield from neighbours(hit.before)
     field = f" {style(inert(hit.field), 'dim')}" if hit.field else ""
@@ -45,7 +45,7 @@ def timeline_lines(events: Iterable[Event], style: Style) -> Iterator[str]:
             yield f"{start} {style(inert(change), 'yellow', 'bold')}"
         verdict = ": ".join(filter(None, (event.outcome, event.outcome_reason)))
         ended = f" [{verdict}]" if event.type == "call" else ""
-        text = brief(event.text, 120)
+        text = gist(event, 120)
         if instead := rewrite(event, 120):
             text += f" ({instead})"
         yield f"{start} {_label(event, style)}{ended}: {text}  {style(_place(event, ':'), 'dim')}"

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from agentspoor._model.records import Event, Finding, Hit
-from agentspoor._model.text import brief, inert
+from agentspoor._model.text import brief, inert, one_line
 from agentspoor._report.style import Style
 
 _OUTCOMES = {
@@ -70,13 +70,19 @@ def authority(record: Finding) -> list[str]:
     return [fact for fact in facts if fact]
 
 
+def gist(event: Event, width: int) -> str:
+    """An event's text in one line. A command keeps its spacing, so it can be pasted into `who`."""
+    is_command = event.kind == "shell" and event.type != "result"
+    return (one_line if is_command else brief)(event.text, width)
+
+
 def rewrite(record: Event | Finding, width: int) -> str:
     """Empty unless a hook rewrote the call."""
     if record.ran_instead is None:
         return ""
     if not record.ran_instead:
         return "a hook rewrote the call; what ran is not recorded"
-    return f"a hook rewrote the call, and this ran: {brief(record.ran_instead, width)}"
+    return f"a hook rewrote the call, and this ran: {one_line(record.ran_instead, width)}"
 
 
 class ModeChanges:

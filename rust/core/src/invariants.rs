@@ -13,7 +13,7 @@ use crate::io::records::{Piece, Records};
 use crate::model::{Event, EventType, diff};
 use crate::read::{START, Sink, State, Transcript};
 use crate::search::mask::Masker;
-use crate::search::query::{Detail, Patterns, Query, Question};
+use crate::search::query::{Detail, Files, Patterns, Query, Question};
 
 /// Whatever serde_json accepts is parsed whole, to the same value.
 pub fn parser_agrees_with_serde(bytes: &[u8]) {
@@ -127,5 +127,6 @@ pub fn harness_survives(harness: usize, bytes: &[u8]) {
         &Patterns { texts: vec!["a b".into()], ..Patterns::default() },
         bytes,
     );
-    search(harness, &Question::Blame { file: "/a/b".into(), reads: true }, bytes);
+    let files = Files { paths: vec!["/a/b".into(), "*.c".into()], reads: true, possible: true };
+    search(harness, &Question::Blame(files), bytes);
 }

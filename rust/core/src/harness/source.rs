@@ -15,6 +15,8 @@ pub enum Class {
     Spill,
     /// Other plain text that belongs to a session.
     Text,
+    /// Plain text that no agent said or saw, such as a debug log. Only `secrets` reads it.
+    Residue(&'static str),
     /// A SQLite file that its harness turns into records.
     Database,
     /// A transcript in some other form, which its harness turns into records.
@@ -34,9 +36,10 @@ impl Class {
     /// Why a file of this class is not searched, if it is not.
     pub fn skip_reason(self) -> Option<&'static str> {
         match self {
-            Self::Skip(reason) | Self::Metadata(reason) | Self::SessionMetadata(reason) => {
-                Some(reason)
-            }
+            Self::Skip(reason)
+            | Self::Metadata(reason)
+            | Self::SessionMetadata(reason)
+            | Self::Residue(reason) => Some(reason),
             Self::Job => Some("job record"),
             _ => None,
         }
@@ -44,6 +47,11 @@ impl Class {
 
     pub fn is_searched(self) -> bool {
         self.skip_reason().is_none()
+    }
+
+    /// Whether `secrets` reads it.
+    pub fn may_expose(self) -> bool {
+        self.is_searched() || matches!(self, Self::Residue(_))
     }
 
     /// Whether it holds, or may hold, the events of a session.
@@ -57,7 +65,7 @@ impl Class {
     }
 
     pub fn is_plain_text(self) -> bool {
-        matches!(self, Self::Spill | Self::Text)
+        matches!(self, Self::Spill | Self::Text | Self::Residue(_))
     }
 }
 

@@ -75,7 +75,7 @@ fn checksum(mut sums: [u32; 2], bytes: &[u8], big_endian: bool) -> [u32; 2] {
     sums
 }
 
-/// Whether a log has a bad header, ends inside a frame, or has a commit at or after a bad frame.
+/// Whether a log has a bad header, ends inside a current frame, or has a commit at or after a bad frame.
 /// SQLite ignores such bytes in silence. Bad frames alone are left by any rollback or restart.
 fn is_damaged(log: &Path) -> bool {
     let Ok(opened) = disk::open(log) else { return false };
@@ -87,15 +87,15 @@ fn is_damaged(log: &Path) -> bool {
     let (page, big_endian) = (u32::from_be_bytes([a, b, c, d]), order == 0x83);
     let is_stored = |sums: [u32; 2], at: &[u8]| sums.map(u32::to_be_bytes).as_flattened() == at;
     let mut sums = checksum([0; 2], &header[..24], big_endian);
-    if read.is_err()
-        || page > 1 << 16
-        || !is_stored(sums, &header[24..])
-        || !(opened.stat.size - 32).is_multiple_of(24 + u64::from(page))
-    {
+    if read.is_err() || page > 1 << 16 || !is_stored(sums, &header[24..]) {
         return true;
     }
     let (mut frame, mut whole) = (vec![0; 24 + page as usize], true);
-    while input.read_exact(&mut frame).is_ok() {
+    let (size, length) = (opened.stat.size - 32, frame.len() as u64);
+    for _ in 0..size / length {
+        if input.read_exact(&mut frame).is_err() {
+            return true;
+        }
         sums = checksum(checksum(sums, &frame[..8], big_endian), &frame[24..], big_endian);
         let is_current = frame[8..16] == header[16..24];
         whole &= is_current && is_stored(sums, &frame[16..24]);
@@ -103,7 +103,11 @@ fn is_damaged(log: &Path) -> bool {
             return true;
         }
     }
-    false
+    // `journal_size_limit` cuts a log anywhere among the frames that an earlier round left.
+    let rest = &mut frame[..(size % length) as usize];
+    let is_read = input.read_exact(rest).is_ok();
+    let is_stale = is_read && rest.get(8..16).is_some_and(|salt| salt != &header[16..24]);
+    whole && !rest.is_empty() && !is_stale
 }
 
 /// The names of a database's tables.

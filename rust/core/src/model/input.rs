@@ -1,10 +1,12 @@
 //! A call's input, in one form for every harness. `Tools::input` makes it.
 
-use super::Effect;
+use super::{Dialect, Effect};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     pub folder: WorkingFolder,
+    /// The language of its commands.
+    pub dialect: Dialect,
     /// The commands that it runs and the files that it touches, in order.
     pub steps: Vec<Step>,
     /// The file that an argument names, as it was written.

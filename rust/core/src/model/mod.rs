@@ -17,7 +17,7 @@ mod tools;
 mod usage;
 mod verdict;
 
-pub use agentspoor_shell::Effect;
+pub use agentspoor_shell::{Dialect, Effect};
 pub use body::Body;
 pub use call::{Call, Kind, Tool};
 pub use event::{Checks, Event, EventType, Origin, Role, Stamp, assign, known};

@@ -5,8 +5,8 @@
 
 use serde_json::Value as Owned;
 
-use super::percent_decoded;
 use super::{Brief, Call, Edit, Effect, FileStep, Input, Kind, Step, Tool, WorkingFolder, patch};
+use super::{Dialect, percent_decoded};
 
 pub struct Tools {
     /// The tool behind a name. The shared names need not be listed.
@@ -178,6 +178,7 @@ impl Tools {
             folder.map(|own| own.strip_prefix("file://").map(percent_decoded).unwrap_or(own));
         let mut input = Input {
             folder: folder.map_or(WorkingFolder::Current, WorkingFolder::Named),
+            dialect: dialect(call, arguments),
             steps: self.steps(call, arguments),
             target: self.text(arguments, |keys| keys.path),
             url: self.text(arguments, |keys| keys.url),
@@ -213,7 +214,12 @@ impl Tools {
         let words: Vec<_> =
             command.as_array().into_iter().flatten().filter_map(Owned::as_str).collect();
         match (command.as_str(), &words[..]) {
-            (Some(script), _) | (_, &[_, "-c" | "-lc", script]) => vec![Step::run(script, &field)],
+            (Some(script), _) => vec![Step::run(script, &field)],
+            (_, &[shell, "-c" | "-lc", script])
+                if shell.ends_with("sh") && !shell.ends_with("pwsh") =>
+            {
+                vec![Step::run(script, &field)]
+            }
             (_, &["apply_patch", patch]) => patch::steps(patch, &field),
             _ => {
                 let quoted: Vec<_> = words.into_iter().map(quoted).collect();
@@ -265,6 +271,16 @@ impl Tools {
             recipient: self.text(arguments, |keys| keys.recipient),
             resumes: arguments["resume"].is_string(),
         }
+    }
+}
+
+/// By the tool's name, or by the shell that it is told to use.
+fn dialect(call: Call, arguments: &Owned) -> Dialect {
+    let names = [call.tool, arguments["shell"].as_str().unwrap_or_default()];
+    let is_powershell = |name: &str| name.contains("powershell") || name.contains("pwsh");
+    match names.iter().any(|name| is_powershell(&name.to_ascii_lowercase())) {
+        true => Dialect::PowerShell,
+        false => Dialect::Posix,
     }
 }
 

@@ -20,7 +20,7 @@ use crate::harness::{self, Context, Extent, Source};
 use crate::io::disk::{self, Input, Opened, Window};
 use crate::io::json::Value;
 use crate::io::records::Position;
-use crate::model::Event;
+use crate::model::{Event, Identity};
 
 pub const START: Position = Position { line: Some(1), offset: 0 };
 
@@ -38,7 +38,14 @@ pub fn read(
         let feed = &mut |record: &[u8], line| {
             !context.is_cancelled() && transcript.feed_bytes(record, Position { line, offset: 0 })
         };
-        source.harness().convert(source, opened, extent, feed)?;
+        match source.harness().convert(source, opened, extent, feed) {
+            // What was read before a fault still counts.
+            Err(error) if transcript.state().records > 0 => {
+                transcript.out.state.at.line = None;
+                transcript.out.problem(&disk::describe(&error), false);
+            }
+            converted => converted?,
+        }
     } else {
         let mut input = Input::decoded(opened, context.limits.decompressed)?;
         transcript.was_utf16 = input.was_utf16;
@@ -83,6 +90,13 @@ pub fn resume(
     transcript.was_utf16 = input.was_utf16;
     transcript.stream(&mut input, window, from);
     Ok(transcript.finish())
+}
+
+/// Where and when a transcript's session ran, which is all that its side files are known by.
+pub fn extent_of(path: &Path, context: Context) -> Identity {
+    let state = look_up(path, context.shallow(), &mut Each(|_: &Event| {}));
+    let Identity { cwd, started, updated, .. } = state.map(|own| own.identity).unwrap_or_default();
+    Identity { cwd, started, updated, ..Identity::default() }
 }
 
 /// Reads a file that a join needs. One that cannot be read gives nothing.

@@ -25,11 +25,18 @@ pub struct Account {
     pub indexed: u64,
     pub filtered: u64,
     pub failed: u64,
+    /// Of `files`, those that hold a session's events.
+    pub transcripts: u64,
+    /// Events that matched, and how many of those the filters let through.
+    pub matched: u64,
+    pub admitted: u64,
     pub skipped: BTreeMap<&'static str, u64>,
     pub problems: Vec<Problem>,
     pub problems_omitted: u64,
     pub incomplete: bool,
     pub notes: Vec<String>,
+    /// Notes that matter only if nothing was found.
+    pub hints: Vec<String>,
     /// The files that `Harness::is_handoff` chose, each with its harness's name.
     pub handoffs: Vec<(&'static str, PathBuf)>,
     /// Every file with its status, if that was asked for.
@@ -78,9 +85,13 @@ impl Account {
         self.indexed += other.indexed;
         self.filtered += other.filtered;
         self.failed += other.failed;
+        self.transcripts += other.transcripts;
+        self.matched += other.matched;
+        self.admitted += other.admitted;
         self.problems_omitted += other.problems_omitted;
         self.incomplete |= other.incomplete;
         self.notes.extend(other.notes);
+        self.hints.extend(other.hints);
         self.handoffs.extend(other.handoffs);
         for (reason, count) in other.skipped {
             *self.skipped.entry(reason).or_default() += count;

@@ -1,4 +1,4 @@
-//! The filters that all commands share. A record with no time or cwd passes those filters.
+//! The filters that all commands share. Where no time or cwd is known, those filters pass.
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
@@ -36,6 +36,14 @@ pub struct Work<'a> {
     pub has_subagent: bool,
 }
 
+/// The earliest and the latest that something can be.
+pub type Period = (Option<Micros>, Option<Micros>);
+
+/// Ids ignore case.
+pub fn starts_id(prefix: &str, id: &str) -> bool {
+    id.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
 /// Whether `path` is `folder` or lies below it. Recorded paths may come from Windows.
 fn is_within(path: &str, folder: &str) -> bool {
     let windows = folder.as_bytes().get(1) == Some(&b':');
@@ -66,7 +74,7 @@ impl Filter {
     pub fn needs_events(&self) -> bool {
         self.session_id.is_some()
             || self.cwd.is_some()
-            || self.since.or(self.until).is_some()
+            || self.has_period()
             || !self.tool.is_empty()
             || !self.role.is_empty()
             || !self.outcome.is_empty()
@@ -75,12 +83,20 @@ impl Filter {
 
     /// The filters that apply to sessions and to events alike.
     pub fn admits_work(&self, work: &Work) -> bool {
-        let fits = |prefix: &String| work.ids.iter().any(|id| id.starts_with(prefix));
+        let fits = |prefix: &String| work.ids.iter().any(|id| starts_id(prefix, id));
         self.session_id.as_ref().is_none_or(fits)
             && self.cwd.as_ref().zip(work.cwd).is_none_or(|(wanted, own)| is_within(own, wanted))
-            && self.since.zip(work.ended).is_none_or(|(since, ended)| ended >= since)
-            && self.until.zip(work.started).is_none_or(|(until, started)| started <= until)
+            && self.admits_period((work.started, work.ended))
             && (work.has_subagent || !self.subagents_only)
+    }
+
+    pub fn has_period(&self) -> bool {
+        self.since.or(self.until).is_some()
+    }
+
+    pub fn admits_period(&self, (started, ended): Period) -> bool {
+        self.since.zip(ended).is_none_or(|(since, ended)| ended >= since)
+            && self.until.zip(started).is_none_or(|(until, started)| started <= until)
     }
 
     pub fn admits_outcome(&self, outcome: Option<Outcome>) -> bool {
@@ -88,14 +104,17 @@ impl Filter {
     }
 
     pub fn admits(&self, event: &Event, harness: &dyn Harness) -> bool {
+        self.admits_within(event, (event.stamp.time, event.stamp.time), harness)
+    }
+
+    pub fn admits_within(&self, event: &Event, period: Period, harness: &dyn Harness) -> bool {
         let stamp = event.stamp;
         let ids = [&*stamp.session, &*stamp.agent];
         let work = Work {
             ids: if harness.description().agents_are_threads { &ids } else { &ids[..1] },
             cwd: known(&stamp.cwd),
-            started: stamp.time,
-            // An estimate is the time of the prompt before, so the event may be any time later.
-            ended: stamp.time.filter(|_| !stamp.time_estimated),
+            started: period.0,
+            ended: period.1,
             has_subagent: !stamp.agent.is_empty(),
         };
         let tool = |name: &String| {

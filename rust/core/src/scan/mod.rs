@@ -7,7 +7,7 @@ mod filter;
 mod walk;
 mod worker;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use account::{Account, Status};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
-pub use filter::{Filter, Work};
+pub use filter::{Filter, Period, Work};
 use globset::GlobSet;
 use serde::Deserialize;
 pub use walk::Entry;
@@ -68,6 +68,7 @@ pub struct Shared {
     pub filter: Filter,
     pub masker: Masker,
     pub threads: usize,
+    roots: Vec<PathBuf>,
     globs: Option<GlobSet>,
     shard: Option<Shard>,
     listing: bool,
@@ -83,21 +84,23 @@ impl Shared {
         Context { memo: Some(&self.memo), limits: self.limits, cancelled: &self.cancelled }
     }
 
+    /// Whether a file that a join led to is one of those that were asked for.
+    pub fn covers(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default();
+        self.roots.iter().any(|root| path.starts_with(root))
+            && self.globs.as_ref().is_none_or(|globs| globs.is_match(name))
+    }
+
     pub fn advance(&self, files: u64, bytes: u64) {
         self.files.fetch_add(files, Relaxed);
         self.bytes.fetch_add(bytes, Relaxed);
     }
 }
 
-fn run(
-    roots: &[PathBuf],
-    shared: &Shared,
-    task: &dyn Task,
-    sender: &Sender<Vec<Chunk>>,
-) -> Account {
+fn run(shared: &Shared, task: &dyn Task, sender: &Sender<Vec<Chunk>>) -> Account {
     let worker = || Worker::new(shared, task, sender.clone());
     let mut main = worker();
-    let walk = Walk::new(roots, &mut main);
+    let walk = Walk::new(&shared.roots, &mut main);
     thread::scope(|scope| {
         let help = || {
             let mut helper = worker();
@@ -139,6 +142,7 @@ impl Scan {
         let shared = Arc::new(Shared {
             globs: settings.filter.globs().map_err(refuse)?,
             filter: settings.filter,
+            roots: settings.roots,
             masker: Masker::new(&settings.masking)?,
             threads: settings.threads.unwrap_or_else(cores).clamp(1, 256),
             shard: settings.shard.filter(|shard| shard.count > 0),
@@ -151,7 +155,7 @@ impl Scan {
         });
         let (sender, receiver) = bounded(16);
         let own = shared.clone();
-        let handle = thread().spawn(move || run(&settings.roots, &own, &*task, &sender));
+        let handle = thread().spawn(move || run(&own, &*task, &sender));
         Ok(Self {
             shared,
             receiver,

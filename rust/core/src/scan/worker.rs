@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Sender;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::filter::starts_id;
 use super::walk::Visitor;
 use super::{Account, Entry, Shard, Shared, Status};
 use crate::harness::{self, Class, source, with_parts};
@@ -139,7 +140,7 @@ impl<'a> Worker<'a> {
         let (source, filter) = (&entry.source, &self.shared.filter);
         let other_session = |prefix: &String| {
             with_parts(&source.path, |parts| {
-                source.harness().id_in_path(parts).is_some_and(|id| !id.starts_with(prefix))
+                source.harness().id_in_path(parts).is_some_and(|id| !starts_id(prefix, id))
             })
         };
         let name = || source.path.file_name().unwrap_or_default();
@@ -179,6 +180,8 @@ impl Visitor for Worker<'_> {
             }
         };
         if let Status::Read(bytes) | Status::Indexed(bytes) = status {
+            let is_transcript = bytes > 0 && entry.source.class.is_conversation();
+            self.account.transcripts += u64::from(is_transcript);
             self.unpublished.files += 1;
             self.unpublished.bytes += bytes;
             if self.unpublished.files >= 64 || self.unpublished.bytes >= 8 << 20 {

@@ -34,6 +34,8 @@ pub enum Verdict {
 
 pub struct Sieve<'a> {
     pub query: &'a Query,
+    /// A further quick look at a line that passed the prefilter.
+    pub may_hold: &'a (dyn Fn(&[u8]) -> bool + Sync),
     pub source: &'a Source,
     pub context: Context<'a>,
     /// Go on after a hit to find the last candidate, which costs far less than parsing up to it.
@@ -43,6 +45,8 @@ pub struct Sieve<'a> {
 struct Confirm<'a> {
     query: &'a Query,
     found: Vec<Detail>,
+    /// The record moves its agent to where later calls need not name what they change.
+    is_inside: bool,
 }
 
 impl Sink for Confirm<'_> {
@@ -51,6 +55,9 @@ impl Sink for Confirm<'_> {
     }
 
     fn end(&mut self, record: Option<Value>, state: &State) -> bool {
+        let cwds = [Some(&state.stamp.cwd), state.identity.cwd.as_ref()].into_iter().flatten();
+        let is_inside = |cwd: &String| self.query.blame().is_some_and(|own| own.is_inside(cwd));
+        self.is_inside = cwds.filter(|cwd| !cwd.is_empty()).any(is_inside);
         if let Some(record) = record.filter(|_| self.found.is_empty()) {
             self.query.in_rest(record, &state.covered, None, &mut self.found);
         }
@@ -182,6 +189,10 @@ impl Sieve<'_> {
                 let mut check = |line: &[u8]| self.confirm(line, &mut tape);
                 let found = prefilters.iter().find_map(|filter| filter.lines(lines, &mut check));
                 verdict = found.unwrap_or(verdict);
+                // A later line may move the agent into a folder that was asked about.
+                if found.is_some() && !self.query.is_stateless() {
+                    return Verdict::Unsure;
+                }
             }
             if self.to_the_end && matches!(verdict, Verdict::Hit(_)) {
                 let mut note = |line: &[u8]| {
@@ -212,18 +223,19 @@ impl Sieve<'_> {
 
     fn confirm(&self, line: &[u8], tape: &mut Tape) -> Option<Verdict> {
         let line = line.trim_ascii();
-        if line.is_empty() || !self.query.may_be_in(line) {
+        if line.is_empty() || !(self.may_hold)(line) {
             return None;
         }
         let is_text = self.source.class.is_plain_text();
         if is_text || !line.starts_with(b"{\"") || tape.parse(line) != Ok(line.len()) {
             return Some(Verdict::Unsure);
         }
-        let mut sink = Confirm { query: self.query, found: Vec::new() };
+        let mut sink = Confirm { query: self.query, found: Vec::new(), is_inside: false };
         let document = tape.document(line);
         let at = Position { line: Some(1), offset: 0 };
         Transcript::new(self.source, self.context.shallow(), &mut sink)
             .feed(Piece::Record(document.root()), at);
-        (!sink.found.is_empty()).then_some(Verdict::Hit(0))
+        let hit = (!sink.found.is_empty()).then_some(Verdict::Hit(0));
+        sink.is_inside.then_some(Verdict::Unsure).or(hit)
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use super::queue::{Queue, Release};
 use super::row;
+use super::screen::Screen;
 use crate::harness::{Class, Source, spill};
 use crate::io::disk;
 use crate::io::json::{self, Value};
@@ -16,6 +17,7 @@ use crate::wire::EventsJob;
 struct EventSink<'a, 'w> {
     job: &'a EventsJob,
     queue: Queue<'a, 'w>,
+    screen: Screen<'a>,
     /// The current record has made an event.
     shown: bool,
 }
@@ -30,7 +32,7 @@ impl EventSink<'_, '_> {
     fn push(&mut self, event: &Event, field: Option<String>) {
         let (shared, source) = (self.queue.worker.shared, self.queue.source);
         self.shown = true;
-        if !shared.filter.admits(event, source.harness()) {
+        if !self.screen.admits(event) {
             return;
         }
         let mut content = row::content(event, &shared.masker, self.job.headlines);
@@ -66,6 +68,7 @@ impl Sink for EventSink<'_, '_> {
             self.push(&state.rest_of_record(), field);
         }
         self.shown = false;
+        self.screen.advance();
         self.queue.advance(state);
         true
     }
@@ -82,8 +85,9 @@ impl Task for EventsJob {
             Err(status) => return Ok(status),
         };
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
+        let screen = Screen::new(worker.shared, &entry.source, &opened);
         let queue = Queue::new(worker, &entry.source, &opened, Release::ALL);
-        let mut sink = EventSink { job: self, queue, shown: false };
+        let mut sink = EventSink { job: self, queue, screen, shown: false };
         let mut state = read::read(&entry.source, &opened, &mut window, context, &mut sink)?;
         sink.queue.finish(&mut state);
         worker.window = window;

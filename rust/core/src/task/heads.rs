@@ -100,7 +100,7 @@ fn side_file(source: &Source, worker: &mut Worker) -> Status {
 impl Task for HeadsJob {
     fn wants(&self, class: Class) -> bool {
         match class {
-            Class::Skip(_) => false,
+            Class::Skip(_) | Class::Residue(_) => false,
             Class::SessionMetadata(_) => true,
             other => self.everything || other.is_conversation(),
         }

@@ -8,6 +8,8 @@ mod outline;
 mod plain;
 mod queue;
 mod row;
+mod screen;
+mod scripts;
 mod search;
 mod stats;
 mod values;

@@ -2,19 +2,23 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::queue::{Queue, Release};
+use super::screen::Screen;
+use super::scripts::{self, Claims};
 use super::{plain, row, to_json};
-use crate::harness::Source;
-use crate::io::disk::{Opened, Stat};
+use crate::harness::{Class, Source};
+use crate::io::disk::{self, Opened, Stat};
 use crate::io::json::Value;
-use crate::model::Event;
+use crate::io::records::Position;
+use crate::model::{Body, Event, EventType, Identity, Stamp};
 use crate::read::{self, Cause, DAMAGED, Prompts, Settlement, Sink, State};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
 use crate::search::index::{Advice, Index};
-use crate::search::query::{BadPattern, Detail, Prefilter, Query};
+use crate::search::query::{BadPattern, Blame, Detail, Near, Prefilter, Query, Scripts};
 use crate::search::sieve::{Sieve, Verdict};
 use crate::wire::{Output, Row, SearchJob};
 
@@ -34,6 +38,25 @@ pub struct Search {
     folders: Vec<PathBuf>,
     /// Loaded by the first thread that needs it, so that starting a scan returns at once.
     index: OnceLock<Index>,
+    loose_index: OnceLock<Index>,
+    claims: Claims,
+}
+
+/// How much of a file is read, and what for.
+#[derive(Clone, Copy)]
+enum Pass<'a> {
+    /// No record from this offset on holds a hit.
+    Until(u64),
+    /// Only for what these scripts changed. The file has this number among its session's.
+    Scripts(&'a Scripts, usize),
+}
+
+/// What reading a file came to.
+#[derive(Default)]
+struct Reading {
+    hits: u64,
+    /// Set if a script that its session wrote may have changed a file that `blame` asks about.
+    with_scripts: Option<Identity>,
 }
 
 struct HitSink<'a, 'w> {
@@ -44,8 +67,10 @@ struct HitSink<'a, 'w> {
     queue: Queue<'a, 'w>,
     prompts: Prompts,
     neighbours: VecDeque<Row>,
-    /// No record from this offset on holds a hit.
-    until: u64,
+    screen: Screen<'a>,
+    pass: Pass<'a>,
+    events: u64,
+    has_scripts: bool,
     candidate: bool,
     /// What the current record's events held.
     in_record: Vec<Option<usize>>,
@@ -59,7 +84,8 @@ impl HitSink<'_, '_> {
     fn take(&mut self, event: &Event, found: Vec<Detail>) {
         let shared = self.queue.worker.shared;
         self.in_record.extend(found.iter().map(|detail| detail.value));
-        if found.is_empty() || !shared.filter.admits(event, self.queue.source.harness()) {
+        self.queue.worker.account.matched += u64::from(!found.is_empty());
+        if found.is_empty() || !self.screen.admits(event) {
             return;
         }
         self.count += 1;
@@ -95,11 +121,19 @@ impl Sink for HitSink<'_, '_> {
         let shown = self.job.context > 0 && !event.stamp.origin.is_repeat();
         let neighbour = shown.then(|| row::of_event(event, row::content(event, masker, false)));
         neighbour.iter().for_each(|neighbour| self.queue.add_neighbour(neighbour));
-        if self.is_searching() {
-            let mut found = Vec::new();
-            self.query.in_event(event, self.job.builds_rows().then_some(masker), &mut found);
-            self.take(event, found);
+        let (mut found, detailed) = (Vec::new(), self.job.builds_rows().then_some(masker));
+        self.events += 1;
+        match (self.query.blame(), self.pass) {
+            (Some(blame), Pass::Scripts(scripts, file)) => {
+                found = scripts.examine(blame, event, (file, self.events), masker);
+            }
+            (Some(blame), _) if self.candidate || blame.is_inside(&event.stamp.cwd) => {
+                self.has_scripts |= blame.examine(event, Some(masker), &mut found);
+            }
+            (None, _) if self.is_searching() => self.query.in_event(event, detailed, &mut found),
+            _ => {}
         }
+        self.take(event, found);
         self.neighbours.extend(neighbour);
         if self.neighbours.len() > self.job.context {
             self.neighbours.pop_front();
@@ -132,36 +166,69 @@ impl Sink for HitSink<'_, '_> {
             self.take(&state.rest_of_record(), found);
         }
         self.queue.advance(state);
-        self.wants_more() && state.at.offset < self.until || self.queue.is_waiting()
+        self.screen.advance();
+        let is_past = matches!(self.pass, Pass::Until(until) if state.at.offset >= until);
+        self.wants_more() && !is_past || self.queue.is_waiting()
+    }
+}
+
+/// Stops at the first event that matches and passes the filters.
+struct AnyHit<'a> {
+    query: &'a Query,
+    screen: Screen<'a>,
+    is_found: bool,
+}
+
+impl Sink for AnyHit<'_> {
+    fn event(&mut self, event: &Event) {
+        let mut found = Vec::new();
+        self.query.in_event(event, None, &mut found);
+        self.is_found |= !found.is_empty() && self.screen.admits(event);
+    }
+
+    fn end(&mut self, record: Option<Value>, state: &State) -> bool {
+        let mut found = Vec::new();
+        record.inspect(|&record| self.query.in_rest(record, &state.covered, None, &mut found));
+        self.is_found |= !found.is_empty() && self.screen.admits(&state.rest_of_record());
+        self.screen.advance();
+        !self.is_found
     }
 }
 
 impl Search {
     pub fn new(job: SearchJob, folders: Vec<PathBuf>) -> Result<Self, BadPattern> {
-        Ok(Self { query: Query::new(&job.question)?, job, folders, index: OnceLock::new() })
+        let (query, (index, loose_index, claims)) =
+            (Query::new(&job.question)?, Default::default());
+        Ok(Self { query, job, folders, index, loose_index, claims })
     }
 
-    fn advice(&self, entry: &Entry, worker: &Worker) -> Option<(Stat, Advice)> {
+    fn advice(
+        &self,
+        (index, query): (&OnceLock<Index>, &Query),
+        entry: &Entry,
+        worker: &Worker,
+    ) -> Option<(Stat, Advice)> {
         // A harness filter needs to see inside a file whose place names no harness.
         let placed = entry.source.harness.is_some() || worker.shared.filter.harness.is_empty();
         if self.folders.is_empty() || self.job.naive || !placed {
             return None;
         }
-        let index = self.index.get_or_init(|| Index::load(&self.folders, &self.query));
+        let index = index.get_or_init(|| Index::load(&self.folders, query));
         let stat = index.is_useful().then(|| entry.stat().ok())??;
         Some((stat, index.advise(&entry.source, &stat)?))
     }
 
-    /// Reads the records in order. Returns the number of hits.
+    /// Reads the records in order.
     fn read(
         &self,
         source: &Source,
         opened: &Opened,
-        until: u64,
+        pass: Pass,
         worker: &mut Worker,
-    ) -> io::Result<u64> {
+    ) -> io::Result<Reading> {
         if source.class.is_plain_text() {
-            return plain::search(&self.query, &self.job, source, opened, worker);
+            let hits = plain::search(&self.query, &self.job, source, opened, worker)?;
+            return Ok(Reading { hits, with_scripts: None });
         }
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
         let filters = self.job.output != Output::Findings;
@@ -173,27 +240,106 @@ impl Search {
             job: &self.job,
             prefilters: (!self.job.naive)
                 .then(|| self.query.prefilters(source.description().splits_words)),
+            screen: Screen::new(worker.shared, source, opened),
             queue: Queue::new(worker, source, opened, release),
             prompts: Prompts::default(),
             neighbours: VecDeque::new(),
-            until,
+            pass,
+            events: 0,
+            has_scripts: false,
             candidate: false,
             in_record: Vec::new(),
             count: 0,
             by_outcome,
         };
         let mut state = read::read(source, opened, &mut window, context, &mut sink)?;
-        let count = sink.count;
+        if let Pass::Scripts(..) = pass {
+            // The file's own turn in the scan reports them.
+            state.problems.clear();
+        }
+        let (count, has_scripts) = (sink.count, sink.has_scripts);
         let released = sink.queue.finish(&mut state);
         worker.window = window;
-        Ok(if by_outcome { released } else { count })
+        let hits = if by_outcome { released } else { count };
+        Ok(Reading { hits, with_scripts: has_scripts.then_some(state.identity) })
+    }
+
+    /// Returns the number of calls in this file's session that ran a script which changed a target.
+    fn follow_scripts(&self, source: &Source, identity: &Identity, worker: &mut Worker) -> u64 {
+        let (shared, Some(blame)) = (worker.shared, self.query.blame()) else { return 0 };
+        let (files, scripts) = scripts::of_session(blame, source, identity, &self.claims, shared);
+        let wanted = files.iter().enumerate().filter(|(_, file)| shared.covers(&file.path));
+        let read = |(number, file): (usize, &Source)| {
+            let opened = disk::open(&file.path).ok()?;
+            Some(self.read(file, &opened, Pass::Scripts(&scripts, number), worker).ok()?.hits)
+        };
+        wanted.filter(|_| !scripts.is_empty()).filter_map(read).sum()
+    }
+
+    fn sieve(
+        &self,
+        sieve: Sieve,
+        opened: &Opened,
+        parts: Option<&[Range<u64>]>,
+        worker: &mut Worker,
+    ) -> io::Result<Verdict> {
+        let source = sieve.source;
+        if self.job.naive || source.class.is_converted() || source.description().cuts_text {
+            return Ok(Verdict::Unsure);
+        }
+        sieve.file(opened, parts, &mut worker.window, worker.shared.threads)
+    }
+
+    /// A miss here is a miss of the exact pattern too.
+    fn sieve_loosely(
+        &self,
+        near: &Near,
+        source: &Source,
+        opened: &Opened,
+        worker: &mut Worker,
+    ) -> io::Result<Verdict> {
+        let exact = self.query.prefilters(source.description().splits_words);
+        let may_hold = &|line: &[u8]| near.may_be_in(line) || exact.iter().any(|f| f.passes(line));
+        let context = worker.shared.context();
+        let sieve = Sieve { query: &near.loose, may_hold, source, context, to_the_end: false };
+        self.sieve(sieve, opened, None, worker)
+    }
+
+    fn holds_loosely(near: &Near, source: &Source, opened: &Opened, worker: &mut Worker) -> bool {
+        let (query, shared) = (&near.loose, worker.shared);
+        let mut sink =
+            AnyHit { query, screen: Screen::new(shared, source, opened), is_found: false };
+        // The search for the exact pattern has reported any fault.
+        if !source.class.is_plain_text() {
+            _ = read::read(source, opened, &mut worker.window, shared.context(), &mut sink);
+        } else if !shared.filter.needs_events() {
+            let stamp = Stamp::default();
+            _ = plain::spans(source, opened, worker, &mut |text, _| {
+                let bare = Event::bare(EventType::Result, &stamp, Position::default());
+                sink.event(&Event { bodies: &[Body::Raw(text)], ..bare });
+                !sink.is_found
+            });
+        }
+        sink.is_found
     }
 }
 
 impl Task for Search {
+    fn wants(&self, class: Class) -> bool {
+        if self.query.is_for_credentials() { class.may_expose() } else { class.is_searched() }
+    }
+
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
-        let advice = self.advice(entry, worker);
-        if let Some((stat, Advice::Nothing)) = advice {
+        let mut near = self.query.near.as_deref().filter(|near| near.is_open());
+        let advice = self.advice((&self.index, &self.query), entry, worker);
+        if advice.is_some() {
+            // A hint is not worth a scan of all that the index has ruled out.
+            let loose =
+                near.and_then(|own| self.advice((&self.loose_index, &own.loose), entry, worker));
+            let is_guided = self.loose_index.get().is_some_and(Index::is_useful);
+            near = near.filter(|_| is_guided && !matches!(loose, Some((_, Advice::Nothing))));
+        }
+        if let (Some((stat, Advice::Nothing)), None) = (&advice, near) {
             return Ok(Status::Indexed(stat.size));
         }
         let opened = match worker.open(entry)? {
@@ -208,39 +354,55 @@ impl Task for Search {
         let is_answer = self.job.output == Output::Files
             && self.query.is_stateless()
             && !shared.filter.needs_events();
-        let needs_parsing = source.class.is_converted() || source.description().cuts_text;
-        let verdict = if self.job.naive || needs_parsing {
-            Verdict::Unsure
-        } else {
-            let sieve = Sieve {
-                query: &self.query,
-                source,
-                context: shared.context(),
-                to_the_end: !is_answer,
-            };
-            sieve.file(&opened, parts, &mut worker.window, shared.threads)?
+        let loosely =
+            near.map(|own| self.sieve_loosely(own, source, &opened, worker)).transpose()?;
+        let verdict = match loosely {
+            Some(miss @ (Verdict::Miss | Verdict::Torn(_))) => {
+                near = None;
+                miss
+            }
+            _ => {
+                let (query, context) = (&self.query, shared.context());
+                let may_hold = &|line: &[u8]| query.may_be_in(line);
+                let sieve = Sieve { query, may_hold, source, context, to_the_end: !is_answer };
+                self.sieve(sieve, &opened, parts, worker)?
+            }
         };
-        let count = match verdict {
-            Verdict::Miss => 0,
+        let Reading { hits, with_scripts } = match verdict {
+            Verdict::Miss => Reading::default(),
             Verdict::Torn(offset) => {
                 worker.account.report(&source.path, Some(offset), DAMAGED, true);
-                0
+                Reading::default()
             }
-            Verdict::Hit(_) if is_answer => 1,
-            Verdict::Hit(until) => self.read(source, &opened, until, worker)?,
-            Verdict::Unsure => self.read(source, &opened, u64::MAX, worker)?,
+            Verdict::Hit(_) if is_answer => Reading { hits: 1, with_scripts: None },
+            Verdict::Hit(until) => self.read(source, &opened, Pass::Until(until), worker)?,
+            Verdict::Unsure => self.read(source, &opened, Pass::Until(u64::MAX), worker)?,
         };
-        if count > 0 && !self.job.builds_rows() {
-            let (path, json) = (source.path.clone(), to_json(&count));
+        let scripted = with_scripts.map_or(0, |own| self.follow_scripts(source, &own, worker));
+        worker.account.admitted += hits + scripted;
+        if let Some(near) = near
+            && (hits > 0 || Self::holds_loosely(near, source, &opened, worker))
+        {
+            near.settle(hits == 0);
+        }
+        if hits > 0 && !self.job.builds_rows() {
+            let (path, json) = (source.path.clone(), to_json(&hits));
             worker.outbox.push(Chunk { path, json, ..Chunk::default() });
         }
         Ok(Status::Read(opened.stat.size))
     }
 
     fn finish(&self, worker: &mut Worker) {
-        worker
-            .account
-            .notes
-            .extend(self.index.get().into_iter().flat_map(|index| index.notes.clone()));
+        let (account, masker) = (&mut worker.account, &worker.shared.masker);
+        account.notes.extend(self.index.get().into_iter().flat_map(|index| index.notes.clone()));
+        if self.query.near.as_ref().is_some_and(|near| near.is_found()) {
+            let hint =
+                "the text occurs with other spacing or without its diff marks; --loose finds it";
+            account.hints.push(hint.into());
+        }
+        if let Some((path, end)) = self.query.blame().and_then(Blame::namesake) {
+            let hint = format!("a call changed {path}; if that is a clone of it, blame {end}");
+            account.hints.push(masker.mask(&hint).into_owned());
+        }
     }
 }

@@ -5,12 +5,14 @@ use std::io;
 
 use super::fate::awaited;
 use super::row::owned;
+use super::screen::Screen;
 use super::{chunk, report_problems};
-use crate::harness::{Class, Source};
+use crate::harness::Class;
+use crate::io::json::Value;
 use crate::io::records::Position;
 use crate::model::time::Micros;
 use crate::model::{Event, EventType, Origin, Outcome, Stamp, Usage};
-use crate::read::{self, Settlement, Sink};
+use crate::read::{self, Settlement, Sink, State};
 use crate::scan::{Entry, Shared, Status, Task, Worker};
 use crate::wire::{Tallies, Tally};
 
@@ -20,7 +22,7 @@ pub struct Stats {
 
 struct StatsSink<'a> {
     shared: &'a Shared,
-    source: &'a Source,
+    screen: Screen<'a>,
     answers: bool,
     filtered: bool,
     tallies: Vec<Tally>,
@@ -99,8 +101,7 @@ impl StatsSink<'_> {
     }
 
     fn counts(&self, event: &Event) -> bool {
-        is_own(event.stamp)
-            && (!self.filtered || self.shared.filter.admits(event, self.source.harness()))
+        is_own(event.stamp) && (!self.filtered || self.screen.admits(event))
     }
 }
 
@@ -149,6 +150,11 @@ impl Sink for StatsSink<'_> {
         self.open.iter().any(|open| open.call == wanted)
     }
 
+    fn end(&mut self, _: Option<Value>, _: &State) -> bool {
+        self.screen.advance();
+        true
+    }
+
     fn wants_usage(&self) -> bool {
         true
     }
@@ -182,7 +188,7 @@ impl Task for Stats {
         let filtered = shared.filter.needs_events();
         let mut sink = StatsSink {
             shared,
-            source,
+            screen: Screen::new(shared, source, &opened),
             answers: self.answers,
             filtered,
             tallies: Vec::new(),

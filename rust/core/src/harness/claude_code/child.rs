@@ -89,6 +89,19 @@ pub fn spawned_by(call: &str, parent: &Path, session: &str, context: Context) ->
     Some(name.strip_prefix("agent-")?.split_once(".meta.json")?.0.to_owned())
 }
 
+/// Whether an agent that the transcript at `parent` spawned has a transcript, under any name.
+pub fn has_file(agent: &str, parent: &Path, session: &str, context: Context) -> bool {
+    let name = format!("agent-{agent}.jsonl");
+    if is_name(agent) && folders(parent, session).iter().any(|at| at.join(&name).is_file()) {
+        return true;
+    }
+    let by_agent = context.table("agents", parent, || {
+        let files = super::session_files(parent, session, context).into_iter();
+        files.filter_map(|file| Some((context.header(&file)?.agent_id?, vec![file]))).collect()
+    });
+    by_agent.contains_key(agent)
+}
+
 /// For an agent that the transcript at `parent` spawned.
 pub fn ending(agent: &str, parent: &Path, session: &str, reach: Reach) -> Option<Ending> {
     let name = is_name(agent).then(|| format!("agent-{agent}.jsonl"))?;

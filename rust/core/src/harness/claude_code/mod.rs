@@ -27,7 +27,7 @@ use crate::harness::Home;
 use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
 use crate::io::disk::{children, files_below};
 use crate::io::json::Value;
-use crate::model::Identity;
+use crate::model::{EventType, Identity};
 use crate::read::{self, Children};
 
 pub struct ClaudeCode;
@@ -192,6 +192,7 @@ impl Harness for ClaudeCode {
                 Class::Transcript
             }
             _ if parts.level("tool-results").is_some_and(|level| level <= 2) => Class::Spill,
+            Some(_) if parts.up(1) == "model-calls" && parts.up(2) == "subagents" => Class::Log,
             Some("journal") if parts.up(2) == "workflows" => Class::Log,
             Some("history") if in_root(1) || parts.folder.join("projects").is_dir() => Class::Log,
             _ if parts.name.ends_with(".output") => Class::Skip(BUFFER),
@@ -209,8 +210,7 @@ impl Harness for ClaudeCode {
             {
                 Class::Skip(TO_DO)
             }
-            _ if parts.up(2) == "file-history" => Class::Skip("file backup"),
-            _ => return None,
+            _ => return side_files::classify(parts),
         })
     }
 
@@ -304,12 +304,19 @@ impl Harness for ClaudeCode {
     }
 
     fn side_identity(&self, source: &Source, context: Context) -> Identity {
-        if source.class == Class::Job {
-            return side_files::job_identity(&source.path);
+        match source.class {
+            Class::Job => side_files::job_identity(&source.path),
+            Class::Text | Class::Residue(_) => side_files::identity(&source.path, context),
+            _ => {
+                let mut identity = Identity::default();
+                self.reader(source, context, &mut identity);
+                identity
+            }
         }
-        let mut identity = Identity::default();
-        self.reader(source, context, &mut identity);
-        identity
+    }
+
+    fn text_is(&self, parts: &PathParts) -> EventType {
+        if parts.up(1) == side_files::PASTES { EventType::Prompt } else { EventType::Context }
     }
 
     fn spills(&self) -> Option<&dyn Spills> {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::TOOLS;
 use super::user::UserRole;
-use super::{modes, replay, user, wording};
+use super::{child, modes, replay, user, wording};
 use crate::harness::{Marks, Reader};
 use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
@@ -32,6 +32,8 @@ pub struct ClaudeReader<'a> {
     opened: Option<Micros>,
     /// Inline agents have no id, so each is named after the uuid of its first record.
     inline: HashMap<String, String>,
+    /// For each child that reported progress, whether it has no transcript.
+    lost: HashMap<String, bool>,
     custom_title: bool,
     /// One reply spans several lines, each with the usage so far.
     replies: [(u64, Usage); 16],
@@ -52,6 +54,7 @@ impl<'a> ClaudeReader<'a> {
             seen_message: false,
             opened: None,
             inline: HashMap::new(),
+            lost: HashMap::new(),
             custom_title: false,
             replies: Default::default(),
             next_reply: 0,
@@ -160,6 +163,15 @@ impl<'a> ClaudeReader<'a> {
         out.usage(&model.text(), &more);
     }
 
+    /// Whether a child has no transcript of its own.
+    fn is_lost(&mut self, agent: Value, out: &Out) -> bool {
+        let place = self.user.results.place.filter(|(_, context)| context.memo.is_some());
+        let Some((path, context)) = place.filter(|_| !out.wants_only_heads()) else { return false };
+        let look =
+            |agent: &String| !child::has_file(agent, path, &out.state.stamp.session, context);
+        *self.lost.entry(agent.text().into_owned()).or_insert_with_key(look)
+    }
+
     /// A parent repeats its child's messages here. They are the child's.
     fn progress(&mut self, record: Value, out: &mut Out) {
         let [kind, agent, inner] = record.get("data").pick(["type", "agentId", "message"]);
@@ -174,10 +186,14 @@ impl<'a> ClaudeReader<'a> {
             return;
         }
         out.link(&record.get("parentToolUseID").text(), &agent.text(), "progress");
+        let is_only_trace = out.state.stamp.origin != Origin::Forked && self.is_lost(agent, out);
+        assign(&mut out.state.stamp.id, inner.get("uuid"));
+        if is_only_trace {
+            out.identify_by_id(inner.get("uuid"), inner.get("message"));
+        }
         let stamp = &mut out.state.stamp;
-        stamp.origin = Origin::Echo;
+        stamp.origin = if is_only_trace { Origin::Mirror } else { Origin::Echo };
         assign(&mut stamp.agent, agent);
-        assign(&mut stamp.id, inner.get("uuid"));
         stamp.time = time::read(inner.get("timestamp")).or(stamp.time);
         match &*inner.get("type").word() {
             b"assistant" => self.assistant(inner, inner.get("message"), out),

@@ -20,6 +20,7 @@ pub static TOOLS: Tools = Tools {
 
 fn names(name: &str) -> Option<Tool> {
     Some(match name {
+        "Monitor" => Tool::Bash,
         "NotebookRead" => Tool::Read,
         "NotebookEdit" => Tool::Edit,
         "Workflow" => Tool::Workflow,

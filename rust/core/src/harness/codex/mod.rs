@@ -21,6 +21,7 @@ use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
 use crate::io::disk::files_below;
 use crate::io::json::Value;
 use crate::model::Identity;
+use crate::read;
 
 pub struct Codex;
 
@@ -117,7 +118,14 @@ impl Harness for Codex {
 
     fn classify(&self, parts: &PathParts) -> Option<Class> {
         if !parts.name.starts_with("rollout-") {
-            return (parts.up(1) == ".codex" && parts.jsonl().is_some()).then_some(Class::Log);
+            return match parts.up(1) {
+                ".codex" => parts.jsonl().map(|_| Class::Log),
+                "shell_snapshots" => Some(Class::Residue("shell snapshot")),
+                "log" if parts.name.starts_with("codex-") && parts.stem(".log").is_some() => {
+                    Some(Class::Residue("debug log"))
+                }
+                _ => None,
+            };
         }
         let in_store = || STORES.iter().any(|name| parts.under(name));
         parts.jsonl().or(parts.stem(".json").filter(|_| in_store()))?;
@@ -147,6 +155,18 @@ impl Harness for Codex {
             return Box::new(LogReader);
         }
         Box::new(reader::CodexReader::new(&source.path, context))
+    }
+
+    /// A shell snapshot is named after its thread.
+    fn side_identity(&self, source: &Source, context: Context) -> Identity {
+        with_parts(&source.path, |parts| {
+            let thread = parts.name.split('.').next().filter(|name| is_uuid(name));
+            let Some(thread) = thread else { return Identity::default() };
+            let within = parts.ancestor(2).join(STORES[0]).join(parts.name);
+            let rollout = files_of(thread, &within, context).into_iter().next();
+            let whole = rollout.map(|path| read::extent_of(&path, context)).unwrap_or_default();
+            Identity { session_id: Some(thread.to_owned()), ..whole }
+        })
     }
 
     fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {

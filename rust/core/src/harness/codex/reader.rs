@@ -45,14 +45,9 @@ fn remember<T>(list: &mut VecDeque<T>, item: T) {
     list.push_back(item);
 }
 
-/// An argv array as one would type it. A shell's script is searched in the array itself.
+/// An argv array as it is printed, so that the printed form can be searched for.
 fn joined(command: Value) -> String {
-    let words: Vec<_> = command.items().map(Value::text).collect();
-    if words.len() == 3 && matches!(&*words[1], "-c" | "-lc") {
-        String::new()
-    } else {
-        words.join(" ")
-    }
+    command.items().map(Value::text).collect::<Vec<_>>().join(" ")
 }
 
 impl<'a> CodexReader<'a> {
@@ -425,8 +420,8 @@ impl<'a> CodexReader<'a> {
                 let [command, cwd] = item.pick(["command", "cwd"]);
                 let phrase = joined(command);
                 let input = [
-                    Body::Text("input.phrase", &phrase),
                     Body::Json("input.command", command),
+                    Body::Text("input.phrase", &phrase),
                     Body::Json("input.cwd", cwd),
                 ];
                 self.ran(item, "exec_command", &input, out);

@@ -15,7 +15,8 @@ use crate::harness::Home;
 use crate::harness::source::{Class, PathParts, Source, with_parts};
 use crate::io::disk;
 use crate::io::json::{self, Value};
-use crate::model::Identity;
+use crate::model::{EventType, Identity};
+use crate::read;
 
 pub struct Copilot;
 
@@ -48,6 +49,11 @@ fn is_known(kind: &str) -> bool {
     kind == "abort" || kind.split_once('.').is_some_and(|(family, _)| FAMILIES.contains(&family))
 }
 
+/// A paste or an output that was too long for its event, which holds only a pointer.
+fn is_saved_text(name: &str) -> bool {
+    name.starts_with("paste-") || name.contains("tool-output")
+}
+
 impl Harness for Copilot {
     fn description(&self) -> &'static Description {
         &DESCRIPTION
@@ -61,11 +67,16 @@ impl Harness for Copilot {
         if parts.up(1) == "history-session-state" {
             return parts.stem(".json").map(|_| Class::Transcript);
         }
+        if parts.up(1) == "logs" && parts.up(2) == ".copilot" {
+            return Some(Class::Residue("debug log"));
+        }
         Some(match (parts.level("session-state")?, parts.jsonl()) {
             (1, Some(_)) | (2, Some("events")) => Class::Transcript,
             (2, None) if parts.stem(".yaml") == Some("workspace") => {
                 Class::Metadata("Copilot workspace file")
             }
+            (3, None) if parts.up(1) == "files" && is_saved_text(parts.name) => Class::Text,
+            (4, None) if parts.up(2) == "rewind-file-snapshots" => Class::Residue("file backup"),
             // Snapshots of the user's own files are left out of archives: any may hold keys.
             (_, None) if parts.up(1) == "checkpoints" || parts.up(1) == "rewind-file-snapshots" => {
                 Class::Metadata("Copilot side file")
@@ -106,6 +117,23 @@ impl Harness for Copilot {
             Some(path.parent()?.with_file_name(fork.source).join(path.file_name()?))
         };
         source.and_then(beside).into_iter().chain([path.to_owned()]).collect()
+    }
+
+    fn text_is(&self, parts: &PathParts) -> EventType {
+        match parts.name {
+            name if name.starts_with("paste-") => EventType::Prompt,
+            name if is_saved_text(name) => EventType::Result,
+            _ => EventType::Context,
+        }
+    }
+
+    fn side_identity(&self, source: &Source, context: Context) -> Identity {
+        with_parts(&source.path, |parts| {
+            let level = parts.level("session-state").filter(|_| source.class.is_plain_text());
+            let events = level.map(|level| parts.ancestor(level - 1).join("events.jsonl"));
+            let whole = events.map(|path| read::extent_of(&path, context)).unwrap_or_default();
+            Identity { session_id: self.id_in_path(parts).map(str::to_owned), ..whole }
+        })
     }
 
     /// Copilot leaves its older forms behind when it carries a session over.

@@ -7,7 +7,7 @@ pub static TOOLS: Tools =
 
 fn names(name: &str) -> Option<Tool> {
     Some(match name {
-        "write_bash" | "local_shell" => Tool::Bash,
+        "write_bash" | "write_powershell" | "local_shell" => Tool::Bash,
         "search_code_subagent" => Tool::Agent,
         "write_agent" => Tool::SendMessage,
         _ => return None,

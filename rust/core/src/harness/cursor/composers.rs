@@ -120,7 +120,7 @@ impl Database<'_, '_> {
         }
         let mut parents = HashMap::new();
         for id in &ids {
-            let about = self.value(&format!("composerData:{id}"))?;
+            let about = self.value(&format!("composerData:{id}")).unwrap_or_default();
             for child in about["subagentComposerIds"].as_array().into_iter().flatten() {
                 parents.extend(child.as_str().map(|child| (child.to_owned(), id.clone())));
             }
@@ -132,13 +132,17 @@ impl Database<'_, '_> {
         if flagged.iter().any(|id| !parents.contains_key(id))
             || self.path.metadata().is_ok_and(|meta| meta.len() <= CHEAP_TO_SEARCH)
         {
-            self.parents_by_result(&mut parents)?;
+            // A fault is met again, and reported, when its bubble is read.
+            _ = self.parents_by_result(&mut parents);
         }
+        // A damaged page of one conversation must not hide the next.
+        let mut read = Ok(());
         for id in &ids {
             let line = std::iter::successors(parents.get(id), |above| parents.get(*above));
-            self.composer(id, parents.get(id), line.take(64).last(), flagged.contains(id))?;
+            let root = line.take(64).last();
+            read = read.and(self.composer(id, parents.get(id), root, flagged.contains(id)));
         }
-        Ok(())
+        read
     }
 
     fn composer(
@@ -193,16 +197,16 @@ impl Database<'_, '_> {
         }
         let mut next = 0;
         for (place, _, key) in keys {
-            let bubble = self.value(&key)?;
+            let mut bubble = self.value(&key)?;
+            let contents = self.contents(&mut bubble)?;
             // Listed bubbles can be missing or cut, and the prompt before one is not in force.
             let lost = next..place.saturating_add(usize::from(!bubble.is_object()));
             if may_be_prompts.range(lost).next().is_some() {
                 self.send(&json!({"lost": true}));
             }
             next = place.saturating_add(1);
-            self.send(
-                &json!({"bubble": bubble, "unlisted": place == usize::MAX && !order.is_empty()}),
-            );
+            let unlisted = place == usize::MAX && !order.is_empty();
+            self.send(&json!({"bubble": bubble, "unlisted": unlisted, "contents": contents}));
         }
         Ok(())
     }

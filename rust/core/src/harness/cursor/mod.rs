@@ -4,6 +4,7 @@
 
 mod chat;
 mod composers;
+mod contents;
 mod database;
 mod reader;
 mod text;

@@ -6,7 +6,8 @@ pub static TOOLS: Tools = Tools {
     names,
     keys: Keys {
         path: &["target_file", "targetFile", "relativeWorkspacePath"],
-        new_text: &["code_edit", "streamingContent"],
+        old_text: &["beforeContent"],
+        new_text: &["afterContent", "code_edit", "streamingContent"],
         agent_type: &["subagentType"],
         subject: &["search_term", "searchTerm"],
         ..Keys::NONE

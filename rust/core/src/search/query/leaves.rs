@@ -94,6 +94,10 @@ pub fn of_body(body: Body, visit: &mut Visit) -> bool {
     let name = || body.label().to_owned();
     let (form, value) = match body {
         Body::Text(_, "") => return false,
+        // A Windows program's output is UTF-16, in which NULs part the letters.
+        Body::Raw(text) if text.contains('\0') => {
+            return script(text, &name, visit) || script(&text.replace('\0', ""), &name, visit);
+        }
         Body::Raw(text) | Body::Text(_, text) => return script(text, &name, visit),
         Body::Json(_, value) => (Form::Plain, value),
         Body::Encoded(_, value) => (Form::Encoded, value),

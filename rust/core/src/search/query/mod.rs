@@ -2,8 +2,11 @@
 
 pub mod atoms;
 mod blame;
+mod image;
+mod inputs;
 pub mod leaves;
 mod matcher;
+mod near;
 mod pairs;
 mod prefilter;
 mod sampler;
@@ -15,12 +18,15 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use serde::Deserialize;
 
+pub use self::blame::{Blame, Files, Scripts};
+use self::inputs::Member;
 use self::leaves::Leaf;
 pub use self::matcher::{BadPattern, Matcher, Patterns};
+pub use self::near::Near;
 pub use self::prefilter::{Prefilter, has_needless_escape};
 pub use self::side::Side;
 use crate::io::json::{self, Value};
-use crate::model::{Body, Effect, Event};
+use crate::model::{Body, Effect, Event, EventType};
 use crate::search::mask::{self, Masker};
 
 const REGEX_SIZE: usize = 256 << 20;
@@ -31,10 +37,12 @@ pub enum Question {
     Text(Patterns),
     /// Matched against the bytes, as grep does.
     Raw(Patterns),
-    Blame {
-        file: String,
-        reads: bool,
+    /// The same as `Text` for `exact`. A miss says whether `loose` would have matched.
+    Near {
+        exact: Patterns,
+        loose: Patterns,
     },
+    Blame(Files),
     /// Credentials that an earlier pass found.
     Values {
         values: Vec<String>,
@@ -52,7 +60,7 @@ pub struct Detail {
     pub change: Option<Side>,
     /// The answer to a `Blame` question.
     pub blamed: Option<Blamed>,
-    /// Which of a `Values` question's credentials this is.
+    /// Tells apart the credentials, or the files, that one event is found for.
     pub value: Option<usize>,
     /// Line breaks before the match, which place it in a plain file.
     pub lines_before: u64,
@@ -71,7 +79,7 @@ pub struct Blamed {
 enum Probe {
     Text(Matcher),
     Raw(Matcher),
-    Blame(Box<blame::Target>),
+    Blame(Box<Blame>),
     Values(AhoCorasick),
 }
 
@@ -80,6 +88,7 @@ pub struct Query {
     /// A line is a candidate if it may match any of these.
     needles: Vec<Matcher>,
     prefilters: [OnceLock<Vec<Prefilter>>; 2],
+    pub near: Option<Box<Near>>,
 }
 
 fn literals(texts: Vec<String>) -> Result<Matcher, BadPattern> {
@@ -88,7 +97,10 @@ fn literals(texts: Vec<String>) -> Result<Matcher, BadPattern> {
 
 fn detail(leaf: &Leaf, range: Range<usize>, masker: Option<&Masker>) -> Detail {
     let Some(masker) = masker else { return Detail::default() };
-    let field = (leaf.field)();
+    let mut field = (leaf.field)();
+    if !field.is_empty() && image::holds(leaf.text, &range, &field) {
+        field += " (base64 image)";
+    }
     let before = if field.is_empty() { &leaf.text.as_bytes()[..range.start] } else { &[] };
     let (snippet, span) = masker.snippet(leaf.text, leaf.key, range);
     Detail {
@@ -100,15 +112,24 @@ fn detail(leaf: &Leaf, range: Range<usize>, masker: Option<&Masker>) -> Detail {
     }
 }
 
+fn in_member(member: &Member, at: Range<usize>, masker: Option<&Masker>) -> Detail {
+    let [before, after] = if masker.is_some() { (member.around)() } else { Default::default() };
+    let text = &format!("{before}{}{after}", member.word);
+    let at = before.len() + at.start..before.len() + at.end;
+    detail(&Leaf { text, key: b"", field: member.field }, at, masker)
+}
+
 impl Query {
     pub fn new(question: &Question) -> Result<Self, BadPattern> {
         let (probe, needles) = match question {
-            Question::Text(patterns) => (Probe::Text(Matcher::new(patterns)?), Vec::new()),
+            Question::Text(patterns) | Question::Near { exact: patterns, .. } => {
+                (Probe::Text(Matcher::new(patterns)?), Vec::new())
+            }
             Question::Raw(patterns) => (Probe::Raw(Matcher::new(patterns)?), Vec::new()),
-            Question::Blame { file, reads } => {
-                let target = blame::Target::new(file, *reads);
-                let needles = vec![literals(target.needles())?];
-                (Probe::Blame(Box::new(target)), needles)
+            Question::Blame(files) => {
+                let blame = Blame::new(files)?;
+                let needles = blame.needles().iter().map(Matcher::new).collect::<Result<_, _>>()?;
+                (Probe::Blame(Box::new(blame)), needles)
             }
             Question::Values { values } => {
                 let all = AhoCorasick::new(values)
@@ -120,7 +141,19 @@ impl Query {
                 (Probe::Values(all), groups.map(literals).collect::<Result<_, _>>()?)
             }
         };
-        Ok(Self { probe, needles, prefilters: Default::default() })
+        let near = match question {
+            Question::Near { exact, loose } => Near::new(exact, loose).ok().map(Box::new),
+            _ => None,
+        };
+        Ok(Self { probe, needles, prefilters: Default::default(), near })
+    }
+
+    pub fn blame(&self) -> Option<&Blame> {
+        if let Probe::Blame(blame) = &self.probe { Some(blame) } else { None }
+    }
+
+    pub fn is_for_credentials(&self) -> bool {
+        matches!(self.probe, Probe::Values(_))
     }
 
     /// A line is a candidate if it passes any of these. See `Prefilter::new` for `words`.
@@ -128,6 +161,7 @@ impl Query {
         self.prefilters[usize::from(words)].get_or_init(|| match &self.probe {
             Probe::Raw(matcher) => vec![Prefilter::raw(matcher.regex().cloned())],
             Probe::Text(matcher) => vec![Prefilter::new(&matcher.parsed, words)],
+            Probe::Blame(_) if self.needles.is_empty() => vec![Prefilter::raw(None)],
             // The needles of `blame` are parts of a shell's script, which is always one string.
             Probe::Blame(_) => {
                 self.needles.iter().map(|m| Prefilter::new(&m.parsed, false)).collect()
@@ -198,7 +232,8 @@ impl Query {
     /// Adds what an event holds to `found`. Without a masker only that there is something counts.
     pub fn in_event(&self, event: &Event, masker: Option<&Masker>, found: &mut Vec<Detail>) {
         if let Probe::Blame(target) = &self.probe {
-            return target.examine(event, masker, found);
+            target.examine(event, masker, found);
+            return;
         }
         let _ = event.bodies.iter().any(|&body| match (&self.probe, body) {
             (Probe::Raw(_), Body::Raw(text)) => {
@@ -209,7 +244,18 @@ impl Query {
             }
             _ => leaves::of_body(body, &mut |leaf| self.in_leaf(leaf, masker, found)),
         });
-        if let (Probe::Text(matcher), Some(_), [only]) = (&self.probe, masker, &mut found[..]) {
+        if let (Probe::Text(matcher), Some(call)) = (&self.probe, event.call)
+            && event.r#type == EventType::Call
+            && found.is_empty()
+        {
+            let mut visit = |member: &Member| {
+                found.extend(matcher.find(member.word).map(|at| in_member(member, at, masker)));
+                !found.is_empty()
+            };
+            let _ = event.bodies.iter().any(|&body| inputs::of_call(call, body, &mut visit));
+        } else if let (Probe::Text(matcher), Some(_), [only]) =
+            (&self.probe, masker, &mut found[..])
+        {
             only.change = side::of_match(matcher, event);
         }
     }
