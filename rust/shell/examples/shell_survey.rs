@@ -1,5 +1,5 @@
-//! Prints the touches of each distinct shell command in JSON Lines transcripts, the share that
-//! parses and the time per command.
+//! Prints the touches of each distinct shell command in JSON Lines transcripts (effect, path and
+//! whether it is only possible), the share that parses and the time per command.
 
 use agentspoor_shell::touches;
 use serde_json::Value;
@@ -16,8 +16,9 @@ fn main() -> io::Result<()> {
     let results: Vec<_> = commands.iter().map(|command| touches(command, Some("/cwd"))).collect();
     let each = start.elapsed().div_f64(commands.len().max(1) as f64);
     for (command, result) in commands.iter().zip(&results) {
-        let shown =
-            result.as_ref().map(|all| all.iter().map(|t| (t.effect, &t.path)).collect::<Vec<_>>());
+        let shown = result
+            .as_ref()
+            .map(|all| all.iter().map(|t| (t.effect, &t.path, t.possible)).collect::<Vec<_>>());
         println!("{command:?}\t{shown:?}");
     }
     let parsed = results.iter().flatten().count();

@@ -4,11 +4,11 @@ use crate::expand::folder;
 use crate::options::Options;
 use crate::programs::{self, Call};
 use crate::shell::{SILENT, Shell, Stream};
-use crate::word::{Arg, UNKNOWN, is_name};
-use crate::{Result, path, print};
+use crate::word::{Arg, TEMPORARY, UNKNOWN, is_listing, is_name};
+use crate::{Result, print};
 use std::rc::Rc;
 
-impl Shell {
+impl Shell<'_> {
     pub fn run(&mut self, command: &[Arg], stdin: Option<&str>) -> Result<Stream> {
         let Some((program, args)) = command.split_first() else {
             return Ok(SILENT);
@@ -18,8 +18,11 @@ impl Shell {
         let name = &program.text;
         let Some(body) = self.functions.get(name).filter(|_| !self.calls.contains(name)).cloned()
         else {
-            let name = path::file_name(name);
-            let output = self.builtin(name.strip_suffix(".exe").unwrap_or(name), args, stdin)?;
+            if self.run_by_path(program, args, stdin)? {
+                return Ok(None);
+            }
+            let name = self.program_name(name)?;
+            let output = self.builtin(&name, args, stdin)?;
             self.spend(output.as_ref().map_or(0, String::len))?;
             return Ok(output);
         };
@@ -42,6 +45,16 @@ impl Shell {
             "dirname" | "basename" => return Ok(print::path_part(name, args)),
             "cd" => self.cd(args)?,
             "pushd" | "popd" => return self.folder_stack(name, args).map(|()| None),
+            "mktemp" => return Ok(Some(format!("{TEMPORARY}\n"))),
+            "source" | "." => return self.source_file(args, stdin).map(|()| None),
+            "read" if stdin.is_some_and(is_listing) => {
+                let first = stdin.and_then(|listing| listing.lines().next());
+                // Several patterns do not fit in one variable.
+                let only = first.filter(|_| stdin.is_some_and(|all| all.lines().count() == 1));
+                if let Some(name) = args.last() {
+                    self.set(&name.text, vec![Arg::new(only.unwrap_or(UNKNOWN))])?;
+                }
+            }
             "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(args)?,
             "shift" => {
                 let rest = self.look_up("@")?.filter(|_| args.is_empty());
@@ -58,9 +71,12 @@ impl Shell {
         Ok(SILENT)
     }
 
-    fn external(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+    pub fn external(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
         if let Some(output) = self.wrapper(name, args, stdin)? {
             return Ok(output);
+        }
+        if self.interpreter(name, args, stdin)? || self.launcher(name, args, stdin)? {
+            return Ok(None);
         }
         let mut call = Call { args, stdin, output: None, shell: self };
         programs::run(name, &mut call)?;

@@ -34,7 +34,7 @@ impl Fields {
     }
 }
 
-impl Shell {
+impl Shell<'_> {
     pub fn fields(&mut self, word: &str) -> Result<Vec<Arg>> {
         let mut out = Fields::default();
         if word.contains('{') {
@@ -161,6 +161,7 @@ impl Shell {
         let scope = &self.scope;
         match (name, name.parse::<usize>()) {
             ("@" | "*", _) => scope.arguments.as_deref().map(<[Arg]>::to_vec),
+            ("0" | "BASH_SOURCE", _) => Some(vec![folder(scope.script.as_deref()?)]),
             (_, Ok(n)) => Some(vec![
                 scope.arguments.as_ref()?.get(n.checked_sub(1)?).cloned().unwrap_or_default(),
             ]),

@@ -2,19 +2,30 @@
 //!
 //! `lift` sets quoted text and expansions aside, `parse` gives the rest to brush-parser, `walk`
 //! follows the tree as a shell would, and `programs` knows what each program does with its
-//! arguments.
+//! arguments. `interpreters` and `scripts` hand code in other languages to `python`, `scan`,
+//! `powershell` and `cmd`, which record their touches in the same imagined shell.
 
 mod braces;
 mod builtins;
+mod cmd;
+mod code;
 mod expand;
+mod interpreters;
+mod launchers;
 mod lift;
 mod options;
 mod parse;
 mod path;
+mod powershell;
 mod print;
 mod programs;
+mod python;
+mod record;
 mod redirect;
+mod scan;
+mod scripts;
 mod shell;
+mod vague;
 mod walk;
 mod word;
 mod wrappers;
@@ -97,14 +108,34 @@ pub fn touches_in(command: &str, setting: &Setting) -> Result<Vec<Touch>> {
     if command.contains([word::OPEN, word::CLOSE]) {
         return Err(Unparsed);
     }
-    let mut shell = shell::Shell::new(setting.cwd);
-    shell.source(command, None)?;
-    Ok(shell.into_touches())
+    let read_as = |dialect| {
+        let mut shell = shell::Shell::new(setting);
+        match dialect {
+            Dialect::Posix => drop(shell.source(command, None)?),
+            Dialect::PowerShell => powershell::run(&mut shell, command)?,
+        }
+        Ok(shell.into_touches())
+    };
+    // Codex on Windows does not say which shell it used.
+    let windows = setting.cwd.is_some_and(path::has_drive);
+    if setting.dialect == Dialect::PowerShell
+        || (windows || setting.cwd.is_none()) && powershell::is_plain(command, windows)
+    {
+        return read_as(Dialect::PowerShell);
+    }
+    read_as(Dialect::Posix).or_else(|e| if windows { read_as(Dialect::PowerShell) } else { Err(e) })
 }
 
 /// What running this file would touch, or `None` if it is no script that can be read.
 ///
 /// The language comes from its shebang or its name. Its arguments are unknown.
 pub fn touches_of_script(path: &str, text: &str, cwd: Option<&str>) -> Option<Vec<Touch>> {
-    path.ends_with(".sh").then(|| touches(text, cwd).ok())?
+    let language = scripts::Language::of(path, text)?;
+    if text.contains([word::OPEN, word::CLOSE]) {
+        return None;
+    }
+    let mut shell = shell::Shell::new(&Setting { cwd, dialect: Dialect::Posix, script: &|_| None });
+    shell.scope.script = Some(resolve(cwd, path).into());
+    shell.interpret(language, text, None).ok()?;
+    Some(shell.into_touches())
 }

@@ -3,12 +3,17 @@
 /// Joins `path` to `cwd` and removes `.` and `..`. The result uses `/`, and stays relative if
 /// `cwd` is unknown.
 ///
-/// A backslash separates folders, unless the path lies under a POSIX root.
+/// A backslash separates folders, unless the path lies under a POSIX root. Where `cwd` has a
+/// drive letter, Git Bash's `/c/x` is `C:/x`.
 pub fn resolve(cwd: Option<&str>, path: &str) -> String {
     let cwd = cwd.filter(|cwd| !cwd.is_empty());
     let joined = match cwd {
         Some(cwd) if has_drive(cwd) && path.starts_with('\\') && !is_absolute(path) => {
             format!("{}{path}", &cwd[..2])
+        }
+        Some(cwd) if has_drive(cwd) && mounted_drive(path).is_some() => {
+            let rest = mounted_drive(path).unwrap_or(path);
+            format!("{}:/{}", &rest[..1], &rest[1..])
         }
         Some(cwd) if !is_absolute(path) => format!("{cwd}/{path}"),
         _ => path.to_owned(),
@@ -24,6 +29,13 @@ pub fn resolve(cwd: Option<&str>, path: &str) -> String {
         let slashes = joined.bytes().take(2).take_while(|&b| b == b'/').count();
         normalise(&joined[..slashes], joined)
     }
+}
+
+/// The path from its drive letter on, if it is spelled as Git Bash, Cygwin or WSL spell it.
+fn mounted_drive(path: &str) -> Option<&str> {
+    let rest = ["/cygdrive/", "/mnt/", "/"].iter().find_map(|root| path.strip_prefix(root))?;
+    matches!(rest.as_bytes(), [letter] | [letter, b'/', ..] if letter.is_ascii_alphabetic())
+        .then_some(rest)
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -55,18 +67,23 @@ pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
+/// The end of the name, without its dot.
+pub fn extension(path: &str) -> Option<&str> {
+    file_name(path).trim_start_matches('.').rsplit_once('.').map(|(_, end)| end)
+}
+
 pub fn is_folder(path: &str) -> bool {
     path.ends_with('/') || matches!(file_name(path), "." | "..")
 }
 
 /// A name with an extension is taken for a file.
 pub fn may_be_folder(path: &str) -> bool {
-    let extension = file_name(path).trim_start_matches('.').rsplit_once('.').map(|(_, end)| end);
     is_folder(path)
-        || extension.is_none_or(|end| end == "d" || end.bytes().all(|b| b.is_ascii_digit()))
+        || extension(path).is_none_or(|end| end == "d" || end.bytes().all(|b| b.is_ascii_digit()))
 }
 
 pub fn is_device(path: &str) -> bool {
     (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"))
         || path.starts_with("/proc/self/fd/")
+        || has_drive(path) && file_name(path).eq_ignore_ascii_case("nul")
 }

@@ -14,19 +14,21 @@ struct Plumbing {
     files: Vec<Arg>,
     output: Option<usize>,
     diverted: bool,
+    appends: bool,
 }
 
 impl Plumbing {
-    fn write(&mut self, file: Option<Arg>, stdout: bool) {
+    fn write(&mut self, file: Option<Arg>, stdout: bool, appends: bool) {
         if stdout {
             self.diverted = true;
+            self.appends = appends;
             self.output = file.as_ref().map(|_| self.files.len());
         }
         self.files.extend(file);
     }
 }
 
-impl Shell {
+impl Shell<'_> {
     pub fn redirected(
         &mut self,
         redirects: &[&IoRedirect],
@@ -44,7 +46,7 @@ impl Shell {
         let end = std::mem::replace(&mut self.scope.cwd, start);
         for (index, file) in plumbing.files.iter().enumerate() {
             let text = output.take_if(|_| plumbing.output == Some(index));
-            self.record(Use::new(file, Effect::Write).text(text.filter(|text| !text.is_empty())))?;
+            self.fill(file, text, plumbing.appends)?;
         }
         self.scope.cwd = end;
         Ok(if plumbing.diverted { SILENT } else { output })
@@ -64,20 +66,24 @@ impl Shell {
                     plumbing.input = Some(Some(text));
                 }
             }
-            IoRedirect::OutputAndError(word, _) => {
-                plumbing.write(Some(self.string(&word.value)?), true)
+            IoRedirect::OutputAndError(word, appends) => {
+                plumbing.write(Some(self.string(&word.value)?), true, *appends)
             }
             IoRedirect::File(fd, kind, target) => {
                 let (file, text) = self.target(target)?;
                 match kind {
                     Kind::Read | Kind::DuplicateInput => {
-                        file.map(|file| self.record(Use::new(&file, Effect::Read))).transpose()?;
+                        let mut text = text;
+                        if let Some(file) = file {
+                            self.record(Use::new(&file, Effect::Read))?;
+                            text = self.written_here(&file)?;
+                        }
                         if fd.unwrap_or(0) == 0 {
                             plumbing.input = Some(text);
                         }
                     }
-                    Kind::ReadAndWrite => plumbing.write(file, *fd == Some(1)),
-                    _ => plumbing.write(file, fd.unwrap_or(1) == 1),
+                    Kind::ReadAndWrite => plumbing.write(file, *fd == Some(1), false),
+                    _ => plumbing.write(file, fd.unwrap_or(1) == 1, matches!(kind, Kind::Append)),
                 }
             }
         }
@@ -95,7 +101,7 @@ impl Shell {
             Target::Duplicate(word) => {
                 let word = self.string(&word.value)?;
                 let descriptor = word.text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
-                ((!descriptor).then_some(word), None)
+                ((!descriptor && word.path(None).is_some()).then_some(word), None)
             }
         })
     }

@@ -1,8 +1,8 @@
 //! The state of the imagined shell, and the touches that it has seen.
 
-use crate::programs::Use;
-use crate::word::{Arg, Piece, SPENT, has_wildcard, segments};
-use crate::{Result, Touch, Unparsed, lift, path};
+use crate::scripts::Written;
+use crate::word::{Arg, Piece, SPENT, segments};
+use crate::{Result, Setting, Touch, Unparsed, lift};
 use brush_parser::ast::FunctionBody;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -10,8 +10,10 @@ use std::rc::Rc;
 /// Bounds time and memory. A unit is about one byte read or produced.
 const FUEL: usize = 32 << 20;
 const DEEPEST: usize = 64;
+/// Code in other languages nests more, in smaller frames.
+const DEEPEST_CODE: usize = 160;
 /// No file system takes a longer path.
-const LONGEST_PATH: usize = 4096;
+pub const LONGEST_PATH: usize = 4096;
 
 /// What flows through a pipe, if that is known.
 pub type Stream = Option<String>;
@@ -26,29 +28,46 @@ pub struct Scope {
     pub variables: Rc<HashMap<Rc<str>, Rc<[Arg]>>>,
     /// `$1` onwards, if known.
     pub arguments: Option<Rc<[Arg]>>,
+    /// The path of the script that is running.
+    pub script: Option<Rc<str>>,
+    /// Code has picked among the files that a wildcard matched, so not all of them are touched.
+    pub filtered: bool,
 }
 
-pub struct Shell {
+pub struct Shell<'s> {
     pub scope: Scope,
     pub pieces: Vec<Rc<Piece>>,
     pub functions: HashMap<String, Rc<FunctionBody>>,
     /// The functions being followed, so that recursion stops.
     pub calls: Vec<String>,
-    touches: Vec<Touch>,
-    fuel: usize,
+    /// The scripts being followed, likewise.
+    pub running: Vec<String>,
+    /// What this command has put in files, in case it runs them.
+    pub written: HashMap<String, Written>,
+    pub earlier: &'s dyn Fn(&str) -> Option<String>,
+    /// The script from `earlier` that is being followed.
+    pub shown_by: Option<String>,
+    pub touches: Vec<Touch>,
+    pub fuel: usize,
     depth: usize,
+    code_depth: usize,
 }
 
-impl Shell {
-    pub fn new(cwd: Option<&str>) -> Shell {
+impl<'s> Shell<'s> {
+    pub fn new(setting: &Setting<'s>) -> Self {
         Shell {
-            scope: Scope { cwd: cwd.map(Rc::from), ..Scope::default() },
+            scope: Scope { cwd: setting.cwd.map(Rc::from), ..Scope::default() },
             pieces: Vec::new(),
             functions: HashMap::new(),
             calls: Vec::new(),
+            running: Vec::new(),
+            written: HashMap::new(),
+            earlier: setting.script,
+            shown_by: None,
             touches: Vec::new(),
             fuel: FUEL,
             depth: 0,
+            code_depth: 0,
         }
     }
 
@@ -79,6 +98,20 @@ impl Shell {
         result
     }
 
+    /// Goes one level deeper into code in another language. `ascend` undoes it.
+    pub fn descend(&mut self) -> Result<()> {
+        self.spend(32)?;
+        if self.code_depth == DEEPEST_CODE {
+            return Err(Unparsed);
+        }
+        self.code_depth += 1;
+        Ok(())
+    }
+
+    pub fn ascend(&mut self) {
+        self.code_depth -= 1;
+    }
+
     pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Shell) -> Result<T>) -> Result<T> {
         let outer = self.scope.clone();
         let result = run(self);
@@ -103,18 +136,6 @@ impl Shell {
         Ok(())
     }
 
-    pub fn record(&mut self, used: Use) -> Result<()> {
-        let Some(path) = self.path(&used.file)?.filter(|path| !path::is_device(path)) else {
-            return Ok(());
-        };
-        let text = used.text.map(|text| self.spell(&text)).transpose()?;
-        let glob = used.file.glob && has_wildcard(&path);
-        let original = used.original.map(|file| self.path(&file)).transpose()?.flatten();
-        let Use { effect, tree, .. } = used;
-        self.touches.push(Touch { path, effect, tree, glob, text, original, ..Touch::default() });
-        Ok(())
-    }
-
     /// Whether the shell is working in or below this path, which proves it a folder.
     pub fn is_inside(&mut self, folder: &Arg) -> Result<bool> {
         let (folder, cwd) = (self.path(folder)?, self.scope.cwd.as_deref());
@@ -123,7 +144,7 @@ impl Shell {
     }
 
     /// `text` with each unknown value spelled as the command spelled it.
-    fn spell(&mut self, text: &str) -> Result<String> {
+    pub fn spell(&mut self, text: &str) -> Result<String> {
         let mut out = String::new();
         for (plain, mark) in segments(text) {
             let before = out.len();

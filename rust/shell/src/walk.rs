@@ -14,7 +14,7 @@ use std::rc::Rc;
 const COMMAND_COST: usize = 256;
 const DECLARERS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
 
-impl Shell {
+impl Shell<'_> {
     pub fn program(&mut self, program: &Program, stdin: Option<&str>) -> Result<Stream> {
         let mut output = SILENT;
         for list in &program.complete_commands {
@@ -104,7 +104,7 @@ impl Shell {
                 self.list(&clause.body.list, None).map(|_| None)
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
-                self.list(&clause.0, None)?;
+                self.list(&clause.0, stdin)?;
                 self.list(&clause.1.list, None).map(|_| None)
             }
             CompoundCommand::CaseClause(clause) => {

@@ -11,6 +11,15 @@ pub const CLOSE: char = '\u{2}';
 pub const SPENT: char = '_';
 /// An unknown value that has no piece, such as the home folder.
 pub const UNKNOWN: &str = "\u{1}\u{2}";
+/// An unknown part of a path that a program such as `find` listed.
+pub const LISTED: &str = "\u{1}l\u{2}";
+/// Stands for whatever name `mktemp` and its like make up.
+pub const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
+
+pub fn is_listing(text: &str) -> bool {
+    // The start of a mark changes when it is spent.
+    text.contains(&LISTED[1..])
+}
 
 /// A part of a word that was lifted out of the command.
 pub enum Piece {
@@ -79,7 +88,10 @@ impl Arg {
         let Some((_, known)) = self.text.rsplit_once([OPEN, CLOSE]) else {
             return (!self.text.is_empty()).then(|| path::resolve(cwd, &self.text));
         };
-        let suffix = path::resolve(None, known.split_once('/')?.1.trim_start_matches('/'));
+        if is_listing(&self.text) {
+            return None;
+        }
+        let suffix = path::resolve(None, known.split_once(['/', '\\'])?.1.trim_start_matches('/'));
         // `$DIR/*` would match every file there is.
         suffix.contains(|c| !"*./".contains(c)).then_some(suffix)
     }

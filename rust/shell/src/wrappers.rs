@@ -1,9 +1,11 @@
 //! Programs that run another command.
 
+use crate::interpreters::is_stdin;
 use crate::options::Options;
 use crate::programs::Use;
+use crate::scripts::Language;
 use crate::shell::{Shell, Stream};
-use crate::word::{Arg, UNKNOWN, is_name};
+use crate::word::{Arg, UNKNOWN, is_listing, is_name};
 use crate::{Effect, Result};
 
 /// A wrapper's options that take a value, and how many operands come before the command.
@@ -17,12 +19,12 @@ fn syntax(name: &str) -> Option<(&'static str, usize)> {
         "stdbuf" => ("i o e", 0),
         "flock" => ("w E timeout", 1),
         "exec" => ("a", 0),
-        "nohup" | "setsid" | "command" | "builtin" | "busybox" | "caffeinate" => ("", 0),
+        "nohup" | "setsid" | "command" | "builtin" | "busybox" | "caffeinate" | "winpty" => ("", 0),
         _ => return None,
     })
 }
 
-impl Shell {
+impl Shell<'_> {
     /// The wrapped command's output, or `None` if `name` is no wrapper.
     pub fn wrapper(
         &mut self,
@@ -86,8 +88,8 @@ impl Shell {
                 self.scope.arguments = Some(rest.get(1..).unwrap_or_default().into());
                 self.source(&script.text, stdin)
             }
-            ([file, ..], _) if !options.has("s") => {
-                self.record(Use::new(file, Effect::Read)).map(|()| None)
+            ([file, rest @ ..], _) if !options.has("s") && !is_stdin(file) => {
+                self.run_file(file, Some(Language::Shell), rest, stdin).map(|_| None)
             }
             (operands, Some(script)) => {
                 self.scope.arguments = Some(operands.into());
@@ -100,8 +102,9 @@ impl Shell {
     fn xargs(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
         let options =
             Options::leading(args, "I J n P L s d E a max-args max-procs delimiter arg-file");
-        let input =
-            stdin.filter(|_| !options.has("0 null d delimiter a arg-file")).unwrap_or(UNKNOWN);
+        let input = stdin
+            .filter(|text| is_listing(text) || !options.has("0 null d delimiter a arg-file"))
+            .unwrap_or(UNKNOWN);
         let placeholder = options.value("I J").map(|arg| arg.text.as_str());
         if let Some(placeholder) = placeholder.or(options.has("i replace").then_some("{}")) {
             for line in input.lines() {

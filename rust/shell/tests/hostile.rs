@@ -110,3 +110,106 @@ fn random_fragments() {
         }
     }
 }
+
+/// Ways to start code in each other language.
+const INTERPRETERS: [&str; 6] = ["python", "node", "perl", "ruby", "php", "pwsh"];
+
+fn fed(interpreter: &str, code: &str) -> String {
+    format!("{interpreter} <<'END'\n{code}\nEND\nrm last")
+}
+
+/// Whatever the code does to its reader, the rest of the command is still followed.
+fn assert_survives(interpreter: &str, code: &str) {
+    let all = touches(&fed(interpreter, code), Some("/w"));
+    let last = all.as_ref().ok().and_then(|all| all.last()).map(|touch| touch.path.as_str());
+    assert!(last.is_some_and(|path| path.ends_with("last")), "{interpreter} {code:.200}");
+    assert!(
+        all.unwrap().iter().all(|touch| !touch.path.contains(['\u{1}', '\u{2}'])),
+        "{code:.200}"
+    );
+}
+
+#[test]
+fn nested_code() {
+    let pairs = [
+        ("(", ")"),
+        ("[", "]"),
+        ("{", "}"),
+        ("f(", ")"),
+        ("a+", ""),
+        ("a.", ""),
+        ("a=", ""),
+        ("", "()"),
+        ("-", ""),
+        ("lambda:", ""),
+        ("x=>", ""),
+        ("await ", ""),
+        ("unlink ", ""),
+        ("f'{", "}'"),
+        ("`${", "}`"),
+        ("\"$(", ")\""),
+        ("@{a=", "}"),
+        ("[a]::b(", ")"),
+        ("[a for a in ", "]"),
+        ("if(a){", "}"),
+        ("#\n", ""),
+        ("iex ", ""),
+        ("cmd /c ", ""),
+        ("a;\n", ""),
+    ];
+    on_a_worker(move || {
+        for interpreter in INTERPRETERS {
+            for (open, close) in pairs {
+                for depth in [30, 150, 20_000] {
+                    assert_survives(
+                        interpreter,
+                        &format!("{}a{}", open.repeat(depth), close.repeat(depth)),
+                    );
+                }
+            }
+        }
+        let blocks: String =
+            (0..600).map(|depth| format!("{}if 'a':\n", " ".repeat(depth))).collect();
+        assert_survives("python", &format!("{blocks}{}'a'", " ".repeat(600)));
+    });
+}
+
+#[test]
+fn growing_code() {
+    let chain = |each: &dyn Fn(usize) -> String| (0..60).map(each).collect::<String>();
+    let cases = [
+        ("python", format!("a='x'\n{}", "a=a+a\n".repeat(100))),
+        ("python", format!("a=['x']\n{}", "a=[*a,*a]\n".repeat(100))),
+        ("python", format!("a='x'\n{}", "a=f'{a}{a}'.replace('x',a)\n".repeat(100))),
+        ("python", "a=[a]\n".repeat(30_000)),
+        ("python", chain(&|n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1)) + "f0()"),
+        ("python", "s='exec(s);exec(s)'\nimport os\nos.environ['S']='python -c \"$S\"'\nos.system('eval $S')".into()),
+        ("node", format!("a='x'\n{}", "a=a+a\n".repeat(100))),
+        ("node", format!("a='x'\n{}", "a=[a,a]\n".repeat(100))),
+        ("node", chain(&|n| format!("function f{n}() {{ f{0}(); f{0}() }}\n", n + 1)) + "f0()"),
+        ("pwsh", format!("$a='x'\n{}", "$a=$a,$a\n".repeat(100))),
+        ("pwsh", format!("$a='x'\n{}", "$a=\"$a$a\"\n".repeat(100))),
+        ("pwsh", "$env:A='iex $env:A; iex $env:A'; iex $env:A".into()),
+    ];
+    on_a_worker(move || {
+        cases.iter().for_each(|(interpreter, code)| assert_survives(interpreter, code))
+    });
+}
+
+#[test]
+fn random_code() {
+    let fragments: Vec<_> = "(¦)¦[¦]¦{¦}¦'¦\"¦`¦\\¦\n¦ ¦ ¦;¦,¦.¦=¦+¦/¦%¦$¦@¦#¦|¦>¦<<¦:¦-¦*¦é¦a¦a¦1¦'a/é.b'¦\"$a\"¦$a¦()¦=>¦\
+        open(¦,'w')¦Path(a)¦.parent¦.with_suffix(a)¦.format(a)¦f'{a}'¦ for a in ¦def a(¦lambda ¦class a:¦os.rename(a,¦\
+        fs.rmSync(¦function ¦unlink ¦File.write(¦qw¦s¦rm ¦mv ¦ls ¦ -Path ¦cmd /c ¦param¦foreach ¦[IO.File]::Move(¦@'\n¦\n'@"
+        .split('¦')
+        .collect();
+    let mut state = 1u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % limit
+    };
+    for _ in 0..10_000 {
+        let code: String = (0..below(10)).map(|_| fragments[below(fragments.len())]).collect();
+        INTERPRETERS.iter().for_each(|interpreter| assert_survives(interpreter, &code));
+    }
+}

@@ -89,14 +89,22 @@ impl Transfer {
             if contents || !surely {
                 // An unknown source is more often a file put into `to` than all that `to` holds.
                 let whole = tree && (contents || source.with_text(name).is_known());
-                call.shell.record(Use::new(to, Effect::Write).tree(whole))?;
+                self.arrive(call, Use::new(to, Effect::Write).tree(whole))?;
             }
             if maybe && !contents {
                 let name = if name == ".." { UNKNOWN } else { name };
                 let copy = Use::new(&to.join(&source.with_text(name)), Effect::Write).tree(tree);
-                call.shell.record(Use { original: Some(source.clone()), ..copy })?;
+                self.arrive(call, Use { original: Some(source.clone()), ..copy })?;
             }
         }
         Ok(())
+    }
+
+    /// A copied folder is merged with what is there, so it need not change a given file below.
+    fn arrive(&self, call: &mut Call, used: Use) -> Result<()> {
+        if !used.tree || self.source == Some(Effect::Move) {
+            return call.shell.record(used);
+        }
+        call.shell.record_somewhere_in(used)
     }
 }

@@ -3,7 +3,7 @@
 use super::Call;
 use crate::Result;
 use crate::options::Options;
-use crate::word::{Arg, is_name};
+use crate::word::{Arg, UNKNOWN, is_name};
 
 pub fn sed(call: &mut Call) -> Result<()> {
     let mut args = call.args.to_vec();
@@ -27,17 +27,6 @@ pub fn sed(call: &mut Call) -> Result<()> {
     edit(call, files, options.has("i I in-place"), options.value("i I in-place"))
 }
 
-pub fn perl(call: &mut Call) -> Result<()> {
-    let options = Options::leading(call.args, "e E I r i? M? m? F? C? x?");
-    let files = options.operands_after("e E");
-    call.reads(&options.operands[..options.operands.len() - files.len()])?;
-    if options.has("i n p") {
-        edit(call, files, options.has("i"), options.value("i"))
-    } else {
-        Ok(())
-    }
-}
-
 pub fn awk(call: &mut Call) -> Result<()> {
     let options =
         Options::leading(call.args, "F v f e i l file source include assign field-separator");
@@ -46,10 +35,29 @@ pub fn awk(call: &mut Call) -> Result<()> {
     let files: Vec<_> =
         options.operands_after("f e file source").iter().filter(is_file).cloned().collect();
     let in_place = options.values("i include").any(|library| library.text.starts_with("inplace"));
+    if let Some(program) = options.operands.first().filter(|_| !options.has("f file")) {
+        printed_to(call, &program.text)?;
+    }
     edit(call, &files, in_place, None)
 }
 
-fn edit(call: &mut Call, files: &[Arg], in_place: bool, backup: Option<&Arg>) -> Result<()> {
+/// The files in awk's `print ... > "file"`.
+fn printed_to(call: &mut Call, program: &str) -> Result<()> {
+    let (mut printing, mut parts) = (false, program.split('"'));
+    while let (Some(code), Some(string)) = (parts.next(), parts.next()) {
+        let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or(code);
+        printing = statement.contains("print") || printing && statement.len() == code.len();
+        let compares = statement.matches('(').count() > statement.matches(')').count();
+        if printing && !compares && statement.trim_end().ends_with('>') {
+            let next = parts.clone().next().unwrap_or_default().trim_start_matches(' ');
+            let whole = next.is_empty() || next.starts_with([';', '}', '\n']);
+            call.writes([&Arg::new(format!("{string}{}", if whole { "" } else { UNKNOWN }))])?;
+        }
+    }
+    Ok(())
+}
+
+pub fn edit(call: &mut Call, files: &[Arg], in_place: bool, backup: Option<&Arg>) -> Result<()> {
     if !in_place {
         return call.reads(files);
     }

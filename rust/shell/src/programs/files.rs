@@ -1,6 +1,6 @@
 //! Programs that create, overwrite or remove the files that they are given.
 
-use super::{Call, Use};
+use super::Call;
 use crate::shell::SILENT;
 use crate::{Effect, Result};
 
@@ -24,9 +24,10 @@ pub fn change_mode(call: &mut Call) -> Result<()> {
 
 pub fn tee(name: &str, call: &mut Call) -> Result<()> {
     let text = call.stdin.map(String::from);
-    for file in &call.options("").operands {
+    let options = call.options("");
+    for file in &options.operands {
         call.shell.spend(text.as_ref().map_or(0, String::len))?;
-        call.shell.record(Use::new(file, Effect::Write).text(text.clone()))?;
+        call.shell.fill(file, text.clone(), options.has("a append"))?;
     }
     call.output = if name == "tee" { text } else { SILENT };
     Ok(())

@@ -1,8 +1,12 @@
 //! `find` with `-delete` or `-exec`. Names narrow what it touches; other tests are ignored.
 
 use super::{Call, Use};
-use crate::word::Arg;
+use crate::path::may_be_folder;
+use crate::shell::Stream;
+use crate::word::{Arg, LISTED};
 use crate::{Effect, Result};
+
+const MOST_PATTERNS: usize = 64;
 
 pub fn find(call: &mut Call) -> Result<()> {
     let is_option = |arg: &&Arg| matches!(arg.text.as_str(), "-H" | "-L" | "-P" | "-E");
@@ -46,7 +50,21 @@ pub fn find(call: &mut Call) -> Result<()> {
         }
         negated = matches!(arg.text.as_str(), "!" | "-not");
     }
+    call.output = listing(roots, &names);
     Ok(())
+}
+
+/// Stands for the list of some files with these names below these roots.
+pub fn listing(roots: &[Arg], names: &[&str]) -> Stream {
+    let here = [Arg::new(".")];
+    let roots = if roots.is_empty() { &here } else { roots };
+    let names = if names.is_empty() { &[LISTED] } else { names };
+    let line = |root: &Arg, name| match may_be_folder(&root.text) {
+        true => format!("{}/{LISTED}/{name}\n", root.text),
+        false => format!("{}{LISTED}\n", root.text),
+    };
+    let lines = roots.iter().flat_map(|root| names.iter().map(move |name| line(root, name)));
+    (roots.len() * names.len() <= MOST_PATTERNS).then(|| lines.collect())
 }
 
 fn each_found(

@@ -15,16 +15,26 @@ pub fn patch(call: &mut Call) -> Result<()> {
             (_, file) if options.has("dry-run C check") => call.reads(file),
             (Some(output), file) => call.reads(file).and_then(|()| call.writes([output])),
             (None, Some(file)) => call.writes([file]),
-            (None, None) => {
-                unified(&mut call, options.value("p strip").and_then(|n| n.text.parse().ok()))
-            }
+            (None, None) => unified(
+                &mut call,
+                options.value("i input"),
+                options.value("p strip").and_then(|n| n.text.parse().ok()),
+            ),
         }
     })
 }
 
-/// The files of a unified diff on standard input, less `strip` folders, or else less all.
-pub fn unified(call: &mut Call, strip: Option<usize>) -> Result<()> {
-    let lines = call.stdin.unwrap_or_default().lines();
+/// The files of a unified diff in `file` or on standard input, less `strip` folders, or else
+/// less all. A diff that is not shown may change anything.
+pub fn unified(call: &mut Call, file: Option<&Arg>, strip: Option<usize>) -> Result<()> {
+    let diff = match file.filter(|file| file.text != "-") {
+        Some(file) => call.shell.written_here(file)?,
+        None => call.stdin.map(String::from),
+    };
+    let Some(diff) = diff.filter(|diff| diff.contains("\n+++ ")) else {
+        return call.may_write_below(&Arg::new("."));
+    };
+    let lines = diff.lines();
     for (old, new) in lines.clone().zip(lines.skip(1)) {
         let (Some(old), Some(new)) = (old.strip_prefix("--- "), new.strip_prefix("+++ ")) else {
             continue;

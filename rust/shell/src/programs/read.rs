@@ -1,7 +1,6 @@
 //! Programs that only read the files that they are given.
 
-use super::{Call, Use};
-use crate::options::Options;
+use super::{Call, Use, find};
 use crate::path::may_be_folder;
 use crate::{Effect, Result};
 
@@ -10,8 +9,6 @@ pub fn read(name: &str, call: &mut Call) -> Result<()> {
         "cat" => return cat(call),
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" => return grep(name, call),
         "jq" | "yq" => return query(call),
-        "source" | "." => return call.reads(call.args.first()),
-        "python" | "python3" | "node" => return script(call),
         "head" | "tail" => "n c lines bytes",
         "cut" => "d f c b delimiter fields characters bytes",
         "diff" => "U C x I L exclude label",
@@ -47,6 +44,10 @@ fn grep(name: &str, call: &mut Call) -> Result<()> {
     }
     call.reads(options.values("f file"))?;
     let recursive = name == "rg" || options.has("r R recursive");
+    if recursive && options.has("l L files-with-matches") {
+        let names: Vec<_> = options.values("include").map(|name| name.text.as_str()).collect();
+        call.output = find::listing(options.operands_after("e f regexp file"), &names);
+    }
     let mut files =
         options.operands_after("e f regexp file").iter().filter(|file| file.text != "-");
     files.try_for_each(|file| {
@@ -63,10 +64,4 @@ fn query(call: &mut Call) -> Result<()> {
         options.operands.first().is_some_and(|arg| matches!(arg.text.as_str(), "e" | "eval"));
     let files = options.operands_after("f from-file").iter().skip(seconds + usize::from(verb));
     if options.has("i inplace in-place") { call.writes(files) } else { call.reads(files) }
-}
-
-/// An interpreter reads its script. What the script does is not known.
-fn script(call: &mut Call) -> Result<()> {
-    let options = Options::leading(call.args, "c m e p r W X eval print require import");
-    call.reads(options.operands.first().filter(|_| !options.has("c m e p eval print")))
 }
