@@ -61,7 +61,7 @@ impl Shell<'_> {
             (None, _, Some(code)) => {
                 self.run_code(language, code, operands.get(1..).unwrap_or_default())
             }
-            (None, _, None) => Ok(()),
+            (None, _, None) => self.run_input(language, operands.get(1..).unwrap_or_default()),
         }
     }
 

@@ -5,11 +5,13 @@ use crate::shell::{SILENT, Shell, Stream};
 use crate::word::Arg;
 use crate::{Effect, Result};
 use brush_parser::ast::{IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
+use std::rc::Rc;
 
 #[derive(Default)]
 struct Plumbing {
     /// Replaces standard input.
     input: Option<Stream>,
+    input_file: Option<Rc<Arg>>,
     /// The files to write, and which of them, if any, ends up as standard output.
     files: Vec<Arg>,
     output: Option<usize>,
@@ -42,7 +44,10 @@ impl Shell<'_> {
         // The files are opened before the command can change folder.
         let start = self.scope.cwd.clone();
         let stdin = plumbing.input.as_ref().map_or(stdin, Option::as_deref);
-        let mut output = self.nested(|shell| run(shell, stdin))?;
+        let outer = std::mem::replace(&mut self.scope.input, plumbing.input_file.take());
+        let output = self.nested(|shell| run(shell, stdin));
+        self.scope.input = outer;
+        let mut output = output?;
         let end = std::mem::replace(&mut self.scope.cwd, start);
         for (index, file) in plumbing.files.iter().enumerate() {
             let text = output.take_if(|_| plumbing.output == Some(index));
@@ -77,6 +82,7 @@ impl Shell<'_> {
                         if let Some(file) = file {
                             self.record(Use::new(&file, Effect::Read))?;
                             text = self.written_here(&file)?;
+                            plumbing.input_file = Some(Rc::new(file));
                         }
                         if fd.unwrap_or(0) == 0 {
                             plumbing.input = Some(text);

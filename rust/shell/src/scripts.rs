@@ -112,6 +112,12 @@ impl Shell<'_> {
         })
     }
 
+    /// Runs the file that standard input is redirected from, if there is one.
+    pub fn run_input(&mut self, language: Language, args: &[Arg]) -> Result<()> {
+        let Some(file) = self.scope.input.take() else { return Ok(()) };
+        self.run_file(&file, Some(language), args, None).map(drop)
+    }
+
     /// The shell's `source`.
     pub fn source_file(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<()> {
         let Some((file, args)) = args.split_first() else { return Ok(()) };

@@ -30,6 +30,8 @@ pub struct Scope {
     pub arguments: Option<Rc<[Arg]>>,
     /// The path of the script that is running.
     pub script: Option<Rc<str>>,
+    /// The file that standard input is redirected from.
+    pub input: Option<Rc<Arg>>,
     /// Code has picked among the files that a wildcard matched, so not all of them are touched.
     pub filtered: bool,
 }

@@ -95,7 +95,7 @@ impl Shell<'_> {
                 self.scope.arguments = Some(operands.into());
                 self.source(script, None)
             }
-            (_, None) => Ok(None),
+            (operands, None) => self.run_input(Language::Shell, operands).map(|()| None),
         }
     }
 

@@ -69,6 +69,7 @@ fn javascript() {
                 "fs.writeFileSync(`d/${n}.c`, 1); fs.writeFileSync(1, 'a'); fs.openSync('b', 'r')",
                 "W:@d/*.c!? R:@b",
             ),
+            ("const { rmSync: r } = require('fs'); const p: string = 'a.c'; r(p)", "D:@a.c"),
             ("import('fs').then(m => m.writeFileSync('a', 1))", "W:@a"),
             ("fs.writeFileSync('a.c', (", "W:@a.c?"),
         ],
@@ -106,6 +107,7 @@ fn ruby() {
                 "File.open(File.join('d', 'a'), 'w') { |f| f.write('b.c') }\nFile.open('c')",
                 "W:@d/a R:@c",
             ),
+            ("File.open('a', mode: 'w'); Pathname.new('b').write(x)", "W:@a W:@b"),
             (
                 "%w[a b].each do |n|\n  FileUtils.rm_f \"#{n}.c\"\nend\nFileUtils.cp 'e.c', 'f.c'",
                 "D:@a.c D:@b.c R:@e.c W:@f.c",

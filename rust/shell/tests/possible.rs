@@ -47,6 +47,7 @@ fn parts_of_it() {
             "D:@d+? W:@e+? W:@**/*.c!? W:@a.c",
         ),
         ("git clone -b x git@h:o/r.git; gh repo clone o/r d", "W:@r+? W:@d+?"),
+        ("git submodule update d; sqlite3 -json a .tables", "W:@d+? R:@a W:@a?"),
         ("git apply p; patch -d d -p1 < q", "R:@p W:/w+? R:@q W:@d+?"),
     ]);
 }

@@ -119,6 +119,10 @@ fn constants() {
             "class C:\n    def __init__(self, p): self.p = p\n    def go(self): open(self.p, 'w')\nC('a').go()",
             "W:@a",
         ),
+        (
+            "p = 'a'\ndef f():\n    global p\n    p = dict(k='b')['k']\nf()\nopen(p, 'w' if x else 'a')",
+            "W:@b",
+        ),
         ("xs = []\nxs.append('a')\n[open(x + '.c', 'w') for x in xs]", "W:@a.c"),
         ("p = 'a'\nopen(p)\np = 'b'\nopen(p, 'w')", "R:@a W:@b"),
         ("if x:\n    p = 'a'\nelse:\n    p = 'b'\nopen(p + '.c', 'w')", "W:@a.c W:@b.c"),

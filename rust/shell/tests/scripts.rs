@@ -60,6 +60,7 @@ fn written_earlier() {
             ("cd /; /w/b", "X:@b D:@x"),
             ("python c.py a; python -m c b -o y", "X:@c.py R:@a W:@z R:@b W:@y"),
             ("pwsh d.ps1 -Name x", "X:@d.ps1 D:@x D:@o"),
+            ("python - a < c.py", "R:@c.py X:@c.py R:@a W:@z"),
             (". env.sh; rm $F", "X:@env.sh D:@d/f"),
             ("sh loop.sh", "X:@loop.sh D:@x X:@loop.sh"),
             ("sh bad.sh; rm b", "X:@bad.sh W:@a.c? D:@b"),

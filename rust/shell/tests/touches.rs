@@ -71,7 +71,7 @@ fn copies_and_moves() {
         ("cp a.c x/b.c d; cp -t e a.c", "R:@a.c W:@d/a.c R:@x/b.c W:@d/b.c W:@e/a.c"),
         ("cd d && cp a.c /w", "R:@d/a.c W:@a.c"),
         ("find . -type d -empty -delete", ""),
-        ("cp *.c ..; cp -r s/. d", "R:@*.c! W:/*.c! R:@s+ W:@d W:@d+?"),
+        ("cp *.c ..; cp -r s/. d", "R:@*.c! W:/*.c!? R:@s+ W:@d W:@d+?"),
         ("cp \"$x\" d/; mv \"$x\" e", "W:@d+? M:/w+? W:@e W:@e+?"),
         ("install -m 755 a.sh bin/; install -d e", "R:@a.sh W:@bin/a.sh"),
         ("ln -sf /t/a.c b.c; ln -s /t/c.c", "W:@b.c W:@c.c"),

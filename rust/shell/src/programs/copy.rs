@@ -102,7 +102,10 @@ impl Transfer {
 
     /// A copied folder is merged with what is there, so it need not change a given file below.
     fn arrive(&self, call: &mut Call, used: Use) -> Result<()> {
-        if !used.tree || self.source == Some(Effect::Move) {
+        if used.file.glob && used.original.is_some() {
+            // The pattern matched sources, not what the destination holds.
+            return call.shell.record(used.possible());
+        } else if !used.tree || self.source == Some(Effect::Move) {
             return call.shell.record(used);
         }
         call.shell.record_somewhere_in(used)

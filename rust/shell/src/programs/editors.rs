@@ -1,7 +1,7 @@
 //! Editors that are driven by a script.
 
-use super::Call;
-use crate::Result;
+use super::{Call, Use};
+use crate::{Effect, Result};
 
 /// `ed`, `ex` and `vim` write only if one of their commands says so.
 pub fn editor(name: &str, call: &mut Call) -> Result<()> {
@@ -21,10 +21,20 @@ pub fn editor(name: &str, call: &mut Call) -> Result<()> {
     if call.stdin.is_none() && !options.has("R") {
         // Its commands come from a file or from a person.
         for file in files {
-            call.shell.record(super::Use::new(file, crate::Effect::Write).possible())?;
+            call.shell.record(Use::new(file, Effect::Write).possible())?;
         }
     }
     Ok(())
+}
+
+/// Its statements are not read, so any use of a database may change it.
+pub fn sqlite(call: &mut Call) -> Result<()> {
+    let only_reads = call.args.iter().any(|arg| arg.text.trim_start_matches('-') == "readonly");
+    let Some(file) = call.args.iter().find(|arg| !arg.text.starts_with(['-', ':'])) else {
+        return Ok(());
+    };
+    call.reads([file])?;
+    if only_reads { Ok(()) } else { call.shell.record(Use::new(file, Effect::Write).possible()) }
 }
 
 pub fn sd(call: &mut Call) -> Result<()> {

@@ -72,6 +72,9 @@ fn subcommand(name: &str, call: &mut Call) -> Result<()> {
             ("push" | "", files @ [_, ..]) => some_of(call, files, Effect::Write),
             _ => work_tree(call),
         },
+        "submodule" if listed("update deinit", verb) && operands.len() > 1 => {
+            operands[1..].iter().try_for_each(|folder| call.may_write_below(folder))
+        }
         "bisect" | "submodule" | "sparse-checkout"
             if !listed("log status list summary sync init", verb) && !verb.is_empty() =>
         {

@@ -114,6 +114,7 @@ pub fn run(name: &str, call: &mut Call) -> Result<()> {
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" => files::compress(name, call),
         "sed" | "gsed" => edit::sed(call),
         "ed" | "ex" | "vi" | "vim" | "nvim" => editors::editor(name, call),
+        "sqlite3" => editors::sqlite(call),
         "sd" => editors::sd(call),
         "dos2unix" | "unix2dos" => files::write_operands(call, "c"),
         "tar" | "gtar" | "bsdtar" => archive::tar(call),

@@ -49,7 +49,7 @@ impl<'t> Python<'_, '_, 't> {
         mut args: Arguments<'t>,
     ) -> Result<Value<'t>> {
         self.shell.spend(object.size())?;
-        match (object, self.attribute(object, name)) {
+        match (object, self.attribute(object, name)?) {
             (Value::Object, Value::Function(method)) => {
                 let parameters = self.field_text(method, "parameters")[1..].trim_start();
                 if parameters.starts_with("self") || parameters.starts_with("cls") {

@@ -17,9 +17,9 @@ impl<'t> Python<'_, '_, 't> {
                 let name = self.text(node);
                 self.shell.spend(name.len())?;
                 match self.variable(name) {
-                    Some(Value::Name(full)) => self.named(&full),
+                    Some(Value::Name(full)) => self.named(&full)?,
                     Some(value) => value,
-                    None => self.named(name),
+                    None => self.named(name)?,
                 }
             }
             "integer" | "unary_operator" if self.text(node).parse::<i32>().is_ok() => {
@@ -41,7 +41,7 @@ impl<'t> Python<'_, '_, 't> {
             "attribute" => {
                 let object = self.field(node, "object")?;
                 self.shell.spend(object.size())?;
-                self.attribute(&object, self.field_text(node, "attribute"))
+                self.attribute(&object, self.field_text(node, "attribute"))?
             }
             "subscript" => self.subscript(node)?,
             "binary_operator" => self.binary(node)?,
@@ -85,26 +85,25 @@ impl<'t> Python<'_, '_, 't> {
         Ok(values)
     }
 
-    fn named(&self, name: &str) -> Value<'t> {
-        match name {
+    pub(super) fn named(&mut self, name: &str) -> Result<Value<'t>> {
+        Ok(match name {
             "__file__" => Value::text(self.shell.script_text()),
             "sys.executable" => Value::text("python"),
             "os.sep" | "os.path.sep" => Value::text("/"),
             "os.devnull" => Value::text("/dev/null"),
             "sys.stdout" | "sys.stderr" | "sys.stdin" => Value::Scratch,
             _ if name.len() > LONGEST_NAME => Value::Unknown,
-            "sys.argv" => self.shell.scope.arguments.as_ref().map_or(Value::Unknown, |args| {
-                let args =
-                    args.iter().take(256).map(|arg| Value::text(format!("{:.4096}", arg.text)));
+            "sys.argv" => self.shell.look_up("@")?.map_or(Value::Unknown, |args| {
+                let args = args.into_iter().map(|arg| Value::text(arg.text));
                 Value::list([Value::text(self.shell.script_text())].into_iter().chain(args))
             }),
             _ => Value::Name(name.into()),
-        }
+        })
     }
 
-    pub(super) fn attribute(&self, object: &Value<'t>, name: &str) -> Value<'t> {
-        match (object, name) {
-            (Value::Name(module), _) => self.named(&format!("{module}.{name}")),
+    pub(super) fn attribute(&mut self, object: &Value<'t>, name: &str) -> Result<Value<'t>> {
+        Ok(match (object, name) {
+            (Value::Name(module), _) => self.named(&format!("{module}.{name}"))?,
             (Value::Object, _) => self.members.get(name).cloned().unwrap_or_default(),
             (Value::Scratch, "name") => Value::text(TEMPORARY),
             (Value::File(path, _), "name") => Value::Text(path.clone()),
@@ -120,7 +119,7 @@ impl<'t> Python<'_, '_, 't> {
             }
             (Value::Path(path), "suffix") => Value::text(code::split_extension(path).1),
             _ => Value::Unknown,
-        }
+        })
     }
 
     fn subscript(&mut self, node: Node<'t>) -> Result<Value<'t>> {

@@ -96,7 +96,8 @@ impl<'t> Python<'_, '_, 't> {
     }
 
     pub(super) fn open(&mut self, path: &str, mode: Option<&Value>) -> Result<Value<'t>> {
-        let mode = mode.map_or("r".into(), Value::spelled);
+        let modes = mode.map(Value::alternatives).unwrap_or_default();
+        let mode: String = modes.iter().map(Value::spelled).collect();
         let writes = self.shell.open(path, &mode)?;
         Ok(if writes { Value::File(path.into(), mode.contains('a')) } else { Value::Unknown })
     }
@@ -113,7 +114,7 @@ impl<'t> Python<'_, '_, 't> {
         let files = match args.get(0, "files") {
             Some(list @ Value::List(..)) => list.items(),
             Some(one) => vec![one.clone()],
-            None => self.attribute(&Value::Name("sys".into()), "argv").items().split_off(1),
+            None => self.named("sys.argv")?.items().split_off(1),
         };
         let effect = if in_place { Effect::Write } else { Effect::Read };
         files.iter().try_for_each(|file| self.shell.touch(&file.spelled(), effect, false))
@@ -180,6 +181,11 @@ impl<'t> Python<'_, '_, 't> {
             ("sorted" | "list" | "tuple" | "set" | "reversed" | "tqdm.tqdm", [all, ..]) => {
                 Value::list(all.items())
             }
+            ("dict", []) => Value::dict(
+                args.named
+                    .iter()
+                    .map(|(key, value)| Value::list([Value::text(*key), value.clone()])),
+            ),
             ("list" | "set", []) => Value::list([]),
             ("shlex.split", [Value::Text(line)]) => Value::list([Value::Text(line.clone())]),
             ("enumerate", [all, ..]) => {

@@ -11,7 +11,7 @@ mod value;
 
 use crate::shell::Shell;
 use crate::{Result, code};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 use value::Value;
 
@@ -20,6 +20,8 @@ struct Python<'p, 's, 't> {
     source: &'t str,
     /// The variables of the module, then those of each call in progress.
     frames: Vec<HashMap<&'t str, Value<'t>>>,
+    /// The names that some function declares `global`.
+    globals: HashSet<&'t str>,
     /// The attributes and methods of all objects together.
     members: HashMap<String, Value<'t>>,
     /// The functions being followed, so that recursion stops.
@@ -38,6 +40,7 @@ pub fn run(shell: &mut Shell, source: &str) -> Result<()> {
         shell,
         source: &source,
         frames: vec![HashMap::new()],
+        globals: HashSet::new(),
         members: HashMap::new(),
         calls: Vec::new(),
         returned: None,

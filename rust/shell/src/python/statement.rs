@@ -30,6 +30,10 @@ impl<'t> Python<'_, '_, 't> {
                 self.set(self.field_text(node, "name"), Value::Object);
             }
             "if_statement" => self.branches(node)?,
+            "global_statement" | "nonlocal_statement" => {
+                let names = children(node).into_iter().map(|name| self.text(name));
+                self.globals.extend(names.collect::<Vec<_>>());
+            }
             "for_statement" => self.for_loop(node)?,
             "return_statement" => {
                 let value = children(node).first().map(|&it| self.evaluate(it)).transpose()?;
@@ -88,6 +92,11 @@ impl<'t> Python<'_, '_, 't> {
 
     fn bind_within(&mut self, target: Node<'t>, value: Value<'t>) -> Result<()> {
         match (target.kind(), children(target).as_slice()) {
+            ("identifier", _) if self.globals.contains(self.text(target)) => {
+                let name = self.text(target);
+                self.frames[0].entry(name).or_default();
+                self.update(name, value);
+            }
             ("identifier", _) | ("as_pattern_target", []) => self.set(self.text(target), value),
             ("as_pattern_target", [inner]) => self.bind(*inner, value)?,
             ("attribute", _) => {

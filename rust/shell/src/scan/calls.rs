@@ -129,7 +129,7 @@ impl<'t> Scanner<'_, '_, 't> {
         if let Some(action) = self.action(&callee.name).filter(|_| !args.is_empty()) {
             let appends = mentions(spelled, "FILE_APPEND")
                 || mentions(spelled, "flag")
-                || mentions(spelled, "mode");
+                || self.language == Language::Ruby && mentions(spelled, "mode");
             self.act(action, args, appends)?;
         }
         for callback in args {

@@ -48,7 +48,8 @@ impl<'t> Scanner<'_, '_, 't> {
                 self.shell.spend(body.len())?;
                 return Ok(Some(function(parameters, body)));
             }
-            [Name(name), Sign('='), after @ ..] => {
+            [Name(name), Sign('='), after @ ..]
+            | [Name(name), Sign(':'), Name(_), Sign('='), after @ ..] => {
                 *rest = after;
                 let mut value = self.expression(rest)?;
                 if matches!(*rest, [Sign('?' | '-' | '*' | '/') | Operator(_), ..]) {
@@ -60,8 +61,23 @@ impl<'t> Scanner<'_, '_, 't> {
                 *rest = after;
                 self.variables.insert(bare(name), Value::default());
             }
-            // As in `const { join } = require("path")`, which keeps the names of its members.
-            [Group('{', _), Sign('='), after @ ..] => *rest = after,
+            // As in `const { join, resolve: full } = require("path")`.
+            [Group('{', members), Sign('='), after @ ..] => {
+                *rest = after;
+                self.shell.spend(members.len())?;
+                for window in members.windows(3) {
+                    if let [Name(member), Sign(':'), Name(alias)] = window {
+                        let value = self.named(member)?;
+                        self.variables.insert(alias, value);
+                    }
+                }
+            }
+            [Name(key), Sign(':'), after @ ..]
+                if key == "mode" && self.language == Language::Ruby =>
+            {
+                *rest = after;
+                return self.expression(rest).map(Some);
+            }
             [Group(_, names), Sign('='), after @ ..] => {
                 *rest = after;
                 let value = self.expression(rest)?;
@@ -151,6 +167,18 @@ impl<'t> Scanner<'_, '_, 't> {
         if let [Group('(', inner), after @ ..] = *rest {
             *rest = after;
             args = self.list(inner)?;
+        }
+        // Of the values that are known, only a `Pathname` has these.
+        if self.language == Language::Ruby
+            && listed("write read unlink", name)
+            && !object.texts.is_empty()
+        {
+            args.insert(0, object.clone());
+            return self.call(
+                &Value { name: format!("File.{name}"), ..Value::default() },
+                &args,
+                &[],
+            );
         }
         let loops = listed("forEach map each filter each_with_index", name);
         let items = [Value::of(if loops { object.texts.clone() } else { Vec::new() })];

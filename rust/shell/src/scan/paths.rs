@@ -85,9 +85,8 @@ impl<'t> Scanner<'_, '_, 't> {
             "expand_path" | "glob" | "globSync" | "Dir.glob" | "fs.globSync" | "glob.sync" => {
                 each(&code::expand_home)
             }
-            "normalize" | "fileURLToPath" | "url.fileURLToPath" | "String" | "Bun.file" => {
-                first.clone()
-            }
+            "Pathname" | "Pathname.new" | "normalize" | "fileURLToPath" | "url.fileURLToPath"
+            | "String" | "Bun.file" => first.clone(),
             "dirname" => each(&code::parent),
             "basename" if args.len() == 1 => each(&|path| code::base_name(path).into()),
             "process.cwd" | "Deno.cwd" | "getcwd" => vec![self.shell.folder_text()],
