@@ -6,16 +6,19 @@ use super::{Class, Context, PathParts, Source};
 use crate::io::json::Value;
 
 /// Where the result that refers to a spill file may be.
-pub struct SpillOwner {
+pub struct SpillPlace {
     /// How that result names the file: part of its path, or the call's own id.
     pub mention: String,
-    pub transcripts: Vec<PathBuf>,
+    /// The folder of the session. All the spill files below it have the same transcripts.
+    pub session: PathBuf,
 }
 
 #[allow(unused_variables)]
 pub trait Spills {
-    /// From a spill file to the transcripts that may hold its result.
-    fn owner(&self, parts: &PathParts, context: Context) -> Option<SpillOwner>;
+    fn place(&self, spill: &PathParts) -> Option<SpillPlace>;
+
+    /// The transcripts that may hold a spill file's result.
+    fn transcripts(&self, spill: &PathParts, context: Context) -> Vec<PathBuf>;
 
     /// The folders that hold this transcript's folders of spill files.
     fn folders(&self, transcript: &Path) -> Vec<PathBuf>;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tools::TOOLS;
 
-use super::spill::{SpillOwner, Spills};
+use super::spill::{SpillPlace, Spills};
 use super::{Context, Description, Harness, LogReader, Reader, Table, Twins};
 use crate::harness::Home;
 use crate::harness::source::{Class, PathParts, Source, with_parts};
@@ -234,8 +234,12 @@ impl Spills for Antigravity {
         steps.into_iter().collect()
     }
 
-    fn owner(&self, parts: &PathParts, _: Context) -> Option<SpillOwner> {
-        let transcripts = transcripts(parts.ancestor(parts.level(GENERATED)? + 1));
-        Some(SpillOwner { mention: format!("steps/{}/{}", parts.up(1), parts.name), transcripts })
+    fn place(&self, spill: &PathParts) -> Option<SpillPlace> {
+        let session = spill.ancestor(spill.level(GENERATED)? + 1).into();
+        Some(SpillPlace { mention: format!("steps/{}/{}", spill.up(1), spill.name), session })
+    }
+
+    fn transcripts(&self, spill: &PathParts, _: Context) -> Vec<PathBuf> {
+        self.place(spill).map(|place| transcripts(&place.session)).unwrap_or_default()
     }
 }

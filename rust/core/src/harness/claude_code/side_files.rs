@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{ClaudeCode, session_files, session_level};
-use crate::harness::spill::{SpillOwner, Spills, saved_to};
+use crate::harness::spill::{SpillPlace, Spills, saved_to};
 use crate::harness::{Context, PathParts, with_parts};
 use crate::io::disk;
 use crate::io::json::{self, Value};
@@ -35,12 +35,15 @@ pub fn job_identity(path: &Path) -> Identity {
 }
 
 impl Spills for ClaudeCode {
-    fn owner(&self, parts: &PathParts, context: Context) -> Option<SpillOwner> {
-        let session = parts.up(session_level(parts)?);
-        let transcripts = session_files(&parts.folder.join(parts.name), session, context);
+    fn place(&self, spill: &PathParts) -> Option<SpillPlace> {
         // The path in the result goes stale when a store is copied; the name does not.
-        let name = parts.name.split('.').next().unwrap_or(parts.name);
-        Some(SpillOwner { mention: name.to_owned(), transcripts })
+        let mention = spill.name.split('.').next().unwrap_or(spill.name).to_owned();
+        Some(SpillPlace { mention, session: spill.ancestor(session_level(spill)?).into() })
+    }
+
+    fn transcripts(&self, spill: &PathParts, context: Context) -> Vec<PathBuf> {
+        let Some(level) = session_level(spill) else { return Vec::new() };
+        session_files(&spill.folder.join(spill.name), spill.up(level), context)
     }
 
     /// The session's folder lies beside a main transcript, and above a subagent's.

@@ -11,7 +11,7 @@ use super::claude_code::reader::ClaudeReader;
 use super::claude_code::{ClaudeCode, TOOLS};
 use super::claude_desktop::app_folders;
 use super::claude_desktop::metadata::{self, is_metadata};
-use super::spill::{SpillOwner, Spills};
+use super::spill::{SpillPlace, Spills};
 use super::{AgentIds, Context, Description, Harness, Reader, Standing};
 use crate::harness::Home;
 use crate::harness::source::{Class, PathParts, Source, is_uuid, with_parts};
@@ -203,10 +203,11 @@ impl Spills for Cowork {
         ClaudeCode.promised(output)
     }
 
-    fn owner(&self, parts: &PathParts, context: Context) -> Option<SpillOwner> {
-        let mut owner = ClaudeCode.owner(parts, context)?;
-        let path = parts.folder.join(parts.name);
-        owner.transcripts = self.family(&path, &Identity::default(), context);
-        Some(owner)
+    fn place(&self, spill: &PathParts) -> Option<SpillPlace> {
+        ClaudeCode.place(spill)
+    }
+
+    fn transcripts(&self, spill: &PathParts, context: Context) -> Vec<PathBuf> {
+        self.family(&spill.folder.join(spill.name), &Identity::default(), context)
     }
 }
