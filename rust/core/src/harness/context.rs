@@ -1,5 +1,6 @@
 //! What a reader may know beyond its own file.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,12 +15,17 @@ pub type Table = HashMap<String, Vec<PathBuf>>;
 /// Hashes of the ids of a file's records.
 pub type Marks = HashSet<u64>;
 type Slot = Arc<OnceLock<Arc<Table>>>;
+type Topic = (&'static str, PathBuf);
+
+/// How many of the large look-ups are kept.
+const RECENT: usize = 16;
 
 /// Look-ups that several files need, made once in a scan.
 #[derive(Default)]
 pub struct Memo {
-    tables: Mutex<HashMap<(&'static str, PathBuf), Slot>>,
-    marks: Mutex<VecDeque<(PathBuf, Arc<Marks>)>>,
+    tables: Mutex<HashMap<Topic, Slot>>,
+    /// The one last asked for comes first. Each is a `OnceLock` of its topic's type.
+    recent: Mutex<VecDeque<(Topic, Arc<dyn Any + Send + Sync>)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,17 +64,31 @@ impl Context<'_> {
         slot.get_or_init(|| Arc::new(build())).clone()
     }
 
-    /// The marks of `file`. Only a few files' are kept: those who ask lie next to each other.
+    /// Like `table`, for what is large. Only a few are kept: those who ask lie next to each other.
+    pub fn recent<T: Send + Sync + 'static>(
+        self,
+        topic: &'static str,
+        place: &Path,
+        build: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let Some(memo) = self.memo else { return Arc::new(build()) };
+        let slot = {
+            let mut recent = memo.recent.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let known = recent.iter().position(|((own, at), _)| *own == topic && at == place);
+            let entry = known.and_then(|at| recent.remove(at)).unwrap_or_else(|| {
+                ((topic, place.to_owned()), Arc::new(OnceLock::<Arc<T>>::new()))
+            });
+            let slot = entry.1.clone();
+            recent.truncate(RECENT - 1);
+            recent.push_front(entry);
+            slot
+        };
+        let slot: &OnceLock<Arc<T>> = slot.downcast_ref().expect("a topic has one type");
+        slot.get_or_init(|| Arc::new(build())).clone()
+    }
+
     pub fn marks(self, file: &Path, build: impl FnOnce() -> Marks) -> Arc<Marks> {
-        let Some(memo) = self.memo else { return Arc::default() };
-        let recent = || memo.marks.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let known = recent().iter().find(|(path, _)| path == file).map(|(_, marks)| marks.clone());
-        known.unwrap_or_else(|| {
-            let (marks, mut recent) = (Arc::new(build()), recent());
-            recent.truncate(15);
-            recent.push_front((file.to_owned(), marks.clone()));
-            marks
-        })
+        if self.memo.is_some() { self.recent("marks", file, build) } else { Arc::default() }
     }
 
     /// Another file's identity, from its own header alone.

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,8 +19,8 @@ const REMEMBERED: (usize, usize) = (100_000, 16 << 20);
 /// A prompt and a trigger, masked.
 #[derive(Clone, Default)]
 pub struct Cause {
-    pub prompt: Option<Rc<Prompt>>,
-    pub trigger: Option<Rc<Trigger>>,
+    pub prompt: Option<Arc<Prompt>>,
+    pub trigger: Option<Arc<Trigger>>,
 }
 
 #[derive(Default)]
@@ -47,8 +48,8 @@ impl Turn {
             Trigger { text, ..*own }
         };
         let both = || Cause {
-            prompt: self.prompt.as_deref().map(prompt).map(Rc::new),
-            trigger: self.trigger.as_ref().map(trigger).map(Rc::new),
+            prompt: self.prompt.as_deref().map(prompt).map(Arc::new),
+            trigger: self.trigger.as_ref().map(trigger).map(Arc::new),
         };
         self.masked.get_or_init(both).clone()
     }

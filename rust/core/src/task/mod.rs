@@ -5,6 +5,7 @@ mod fate;
 mod heads;
 mod index;
 mod outline;
+mod owners;
 mod plain;
 mod queue;
 mod row;

@@ -1,19 +1,20 @@
 //! Plain text that belongs to a session: spilled tool output, and a run's result.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
 
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
 
+use super::owners::owner_of;
 use super::queue::send_rows;
 use super::row;
-use crate::harness::{Class, Source, spill, with_parts};
+use crate::harness::{Class, Source, with_parts};
 use crate::io::disk::{self, Input, Opened, Window};
-use crate::io::json::{self, Value};
+use crate::io::json;
 use crate::io::records::Position;
-use crate::model::{Body, Event, EventType, Identity, Kind, Origin, Stamp, Verdict};
-use crate::read::{self, Cause, Prompts, Settlement, Sink, State};
-use crate::scan::{Shared, Worker};
+use crate::model::{Body, Event, EventType, Origin, Stamp};
+use crate::read::Cause;
+use crate::scan::Worker;
 use crate::search::query::{Detail, Query};
 use crate::wire::{Row, SearchJob};
 
@@ -48,98 +49,6 @@ pub fn spans(
     Ok(())
 }
 
-/// The result that a spill file is the rest of.
-#[derive(Default)]
-struct Owner {
-    stamp: Stamp,
-    call: Option<(String, String, Kind)>,
-    verdict: Option<Verdict>,
-    cause: Cause,
-    result_line: Option<u64>,
-}
-
-struct OwnerSink<'a> {
-    mention: &'a str,
-    shared: &'a Shared,
-    prompts: Prompts,
-    mentioned: bool,
-    owner: Option<Owner>,
-}
-
-impl Sink for OwnerSink<'_> {
-    fn begin(&mut self, raw: &[u8]) {
-        let last = self.mention.rsplit('/').next().unwrap_or_default();
-        self.mentioned = memmem::find(raw, last.as_bytes()).is_some();
-    }
-
-    fn prompts(&mut self) -> Option<&mut Prompts> {
-        Some(&mut self.prompts)
-    }
-
-    fn settle(&mut self, said: &Settlement) {
-        let its =
-            |owner: &&mut Owner| owner.call.as_ref().is_some_and(|(id, ..)| id == said.call_id);
-        if let Some(owner) = self.owner.as_mut().filter(its) {
-            owner.verdict = Some(said.verdict);
-        }
-    }
-
-    fn event(&mut self, event: &Event) {
-        let Some(call) = event.call.filter(|_| self.mentioned && event.r#type == EventType::Result)
-        else {
-            return;
-        };
-        // An agent that lists or reads the file later mentions it too, but not as just saved.
-        let text = event.text().replace('\\', "/");
-        let saved = spill::saved_to(&text).any(|path| path.contains(self.mention));
-        if self.owner.is_none() && (saved || call.id == self.mention) {
-            self.owner = Some(Owner {
-                stamp: event.stamp.clone(),
-                call: Some((call.id.to_owned(), call.tool.to_owned(), call.kind)),
-                verdict: event.verdict,
-                cause: self.prompts.cause(event, |text| self.shared.masker.mask(text).into_owned()),
-                result_line: event.at.line,
-            });
-        }
-    }
-
-    fn end(&mut self, _: Option<Value>, _: &State) -> bool {
-        self.owner.as_ref().is_none_or(|owner| owner.verdict.is_some_and(|own| !own.is_final))
-    }
-}
-
-fn find_owner(source: &Source, shared: &Shared) -> (Owner, Identity, Option<PathBuf>) {
-    let (harness, context) = (source.harness(), shared.context());
-    let spill = with_parts(&source.path, |parts| harness.spills()?.owner(parts, context))
-        .filter(|_| source.class == Class::Spill);
-    let mut owners = Vec::new();
-    for path in spill.iter().flat_map(|spill| &spill.transcripts) {
-        let mention = spill.as_ref().map_or("", |spill| &spill.mention);
-        let mut sink = OwnerSink {
-            mention,
-            shared,
-            prompts: Prompts::default(),
-            mentioned: false,
-            owner: None,
-        };
-        let state = read::look_up(path, context, &mut sink);
-        owners.extend(
-            sink.owner.zip(state).map(|(owner, state)| (owner, state.identity, Some(path.clone()))),
-        );
-    }
-    owners
-        .into_iter()
-        .min_by_key(|(owner, ..)| (owner.stamp.origin as u8, owner.stamp.time))
-        .unwrap_or_else(|| {
-            let identity = harness.side_identity(source, context);
-            let [session, agent] =
-                [&identity.session_id, &identity.agent_id].map(|id| id.clone().unwrap_or_default());
-            let agent_type = identity.agent_type.clone().unwrap_or_default();
-            let stamp = Stamp { session, agent, agent_type, ..Stamp::default() };
-            (Owner { stamp, ..Owner::default() }, identity, None)
-        })
-}
-
 /// A file is one event, so it gives one hit, at its first match. Returns the number of hits.
 pub fn search(
     query: &Query,
@@ -151,18 +60,19 @@ pub fn search(
     let shared = worker.shared;
     let (mut hits, blank) = (Vec::<(Detail, u64)>::new(), Stamp::default());
     let mut event = Event::bare(EventType::Result, &blank, Position::default());
+    let mut values = HashSet::new();
     spans(source, opened, worker, &mut |text, line| {
         let mut found = Vec::new();
         let span = Event { bodies: &[Body::Raw(text)], ..event };
         query.in_event(&span, job.builds_rows().then_some(&shared.masker), &mut found);
-        found.retain(|detail| hits.iter().all(|(known, _)| known.value != detail.value));
+        found.retain(|detail| values.insert(detail.value));
         hits.extend(found.into_iter().map(|detail| (detail, line)));
         hits.is_empty() || !query.wants_one()
     })?;
     if hits.is_empty() || !job.builds_rows() && !shared.filter.needs_events() {
         return Ok(hits.len() as u64);
     }
-    let (owner, identity, transcript) = find_owner(source, shared);
+    let owner = owner_of(source, shared);
     event.stamp = &owner.stamp;
     event.verdict = owner.verdict;
     let tools = source.description().tools;
@@ -192,7 +102,7 @@ pub fn search(
     };
     if job.builds_rows() {
         let rows: Vec<_> = hits.iter().map(row).collect();
-        send_rows(worker, source, transcript, &identity, &rows);
+        send_rows(worker, source, owner.transcript.clone(), &owner.identity, &rows);
     }
     Ok(1)
 }
