@@ -1,9 +1,34 @@
 //! The runs of characters that every match of a pattern must contain.
 
+use std::ops::Deref;
+
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-/// For each position, the characters that may stand there.
-pub type Atom = Vec<Vec<char>>;
+/// The one to three characters that may stand at a position. A list of indicators has hundreds of
+/// thousands of positions, so these are not on the heap.
+#[derive(Clone, Copy)]
+pub struct Choices([char; 3], u8);
+
+impl Choices {
+    pub fn new(characters: impl IntoIterator<Item = char>) -> Option<Self> {
+        let mut choices = Self(['\0'; 3], 0);
+        for c in characters {
+            *choices.0.get_mut(usize::from(choices.1))? = c;
+            choices.1 += 1;
+        }
+        (choices.1 > 0).then_some(choices)
+    }
+}
+
+impl Deref for Choices {
+    type Target = [char];
+
+    fn deref(&self) -> &[char] {
+        &self.0[..usize::from(self.1)]
+    }
+}
+
+pub type Atom = Vec<Choices>;
 /// A match contains at least one of these atoms.
 pub type Clause = Vec<Atom>;
 
@@ -17,10 +42,14 @@ pub fn plain_or_u_escaped(c: char) -> bool {
     !c.is_ascii_control() && !matches!(c, '"' | '\\' | '/' | '\'' | '`' | '$' | '\u{FFFD}')
 }
 
-/// The length of a clause's shortest atom: a longer one is rarer.
+/// In bytes. A longer atom is rarer.
+pub fn length(atom: &Atom) -> usize {
+    atom.iter().map(|choices| choices[0].len_utf8()).sum()
+}
+
+/// The length of a clause's shortest atom.
 pub fn strength(clause: &Clause) -> usize {
-    let weight = |choices: &Vec<char>| usize::from(choices.len() <= 3) * choices[0].len_utf8();
-    clause.iter().map(|atom| atom.iter().map(weight).sum()).min().unwrap_or(0)
+    clause.iter().map(length).min().unwrap_or(0)
 }
 
 struct Collector<'a> {
@@ -36,11 +65,10 @@ impl Collector<'_> {
         }
     }
 
-    fn position(&mut self, choices: Vec<char>) {
-        if (1..=3).contains(&choices.len()) && choices.iter().all(|&c| (self.allowed)(c)) {
-            self.run.push(choices);
-        } else {
-            self.close();
+    fn position(&mut self, characters: impl IntoIterator<Item = char>) {
+        match Choices::new(characters) {
+            Some(choices) if choices.iter().all(|&c| (self.allowed)(c)) => self.run.push(choices),
+            _ => self.close(),
         }
     }
 
@@ -48,12 +76,10 @@ impl Collector<'_> {
         match hir.kind() {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(literal) => {
-                String::from_utf8_lossy(&literal.0).chars().for_each(|c| self.position(vec![c]));
+                String::from_utf8_lossy(&literal.0).chars().for_each(|c| self.position([c]));
             }
             HirKind::Class(Class::Unicode(class)) => {
-                self.position(
-                    class.iter().flat_map(|range| range.start()..=range.end()).take(4).collect(),
-                );
+                self.position(class.iter().flat_map(|range| range.start()..=range.end()));
             }
             HirKind::Class(Class::Bytes(_)) => self.close(),
             HirKind::Capture(capture) => self.visit(&capture.sub),
@@ -77,7 +103,7 @@ fn any_of(branches: &[Hir], allowed: &dyn Fn(char) -> bool) -> Option<Clause> {
     let best = branches
         .iter()
         .map(|branch| required(std::slice::from_ref(branch), allowed).into_iter().next());
-    Some(best.collect::<Option<Vec<_>>>()?.concat())
+    Some(best.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// The clauses that a match of any of the patterns satisfies, strongest first.
@@ -96,10 +122,18 @@ pub const FOLD: u64 = 0x2020_2020_2020_2020;
 
 /// An atom's folded bytes, if its choices at each position fold to the same ones.
 pub fn folded(atom: &Atom) -> Option<Vec<u8>> {
-    let fold = |c: &char| c.to_string().bytes().map(|byte| byte | FOLD as u8).collect::<Vec<u8>>();
-    let position = |choices: &Vec<char>| {
-        let first = fold(&choices[0]);
-        choices.iter().all(|c| fold(c) == first).then_some(first)
+    let fold = |c: &char| {
+        let mut bytes = [0; 4];
+        let length = c.encode_utf8(&mut bytes).len();
+        (bytes.map(|byte| byte | FOLD as u8), length)
     };
-    Some(atom.iter().map(position).collect::<Option<Vec<_>>>()?.concat())
+    let mut folded = Vec::with_capacity(atom.len());
+    for choices in atom {
+        let (bytes, length) = fold(&choices[0]);
+        if choices[1..].iter().any(|c| fold(c) != (bytes, length)) {
+            return None;
+        }
+        folded.extend_from_slice(&bytes[..length]);
+    }
+    Some(folded)
 }

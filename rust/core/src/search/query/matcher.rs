@@ -1,13 +1,16 @@
 //! The user's patterns, matched against decoded text.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 use serde::Deserialize;
+
+use super::literals::{self, Literals};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +32,7 @@ pub struct Matcher {
     pub parsed: Vec<Hir>,
     patterns: Patterns,
     literal: Option<Finder<'static>>,
+    pub(super) many: Option<Arc<Literals>>,
     regex: OnceLock<Regex>,
 }
 
@@ -43,8 +47,31 @@ fn compile(patterns: &Patterns) -> Result<Regex, regex::Error> {
         .build()
 }
 
+/// What the parser would make of literal patterns, in a fraction of its time.
+fn parse_literals(Patterns { texts, ignore_case, .. }: &Patterns) -> Vec<Hir> {
+    let mut known = HashMap::default();
+    let mut any_case = |c: char| {
+        let ranges = || literals::cases(c).into_iter().map(|c| ClassUnicodeRange::new(c, c));
+        let class = || Hir::class(Class::Unicode(ClassUnicode::new(ranges())));
+        known.entry(c).or_insert_with(class).clone()
+    };
+    let parse = |text: &String| match ignore_case {
+        true => Hir::concat(text.chars().map(&mut any_case).collect()),
+        false => Hir::literal(text.as_bytes()),
+    };
+    texts.iter().map(parse).collect()
+}
+
 impl Matcher {
     pub fn new(patterns: &Patterns) -> Result<Self, BadPattern> {
+        let of = |parsed, many| {
+            let (patterns, regex) = (patterns.clone(), OnceLock::new());
+            Self { parsed, patterns, literal: None, many, regex }
+        };
+        if !patterns.regex && patterns.texts.len() > literals::FEW {
+            let many = Literals::new(&patterns.texts, patterns.ignore_case);
+            return Ok(of(parse_literals(patterns), Some(many.into())));
+        }
         let mut parser = ParserBuilder::new();
         parser.case_insensitive(patterns.ignore_case).utf8(false);
         let parse = |(index, text): (usize, &String)| {
@@ -59,8 +86,7 @@ impl Matcher {
             })
         };
         let parsed = patterns.texts.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
-        let mut matcher =
-            Self { parsed, patterns: patterns.clone(), literal: None, regex: OnceLock::new() };
+        let mut matcher = of(parsed, None);
         match &patterns.texts[..] {
             [text] if !patterns.regex && !patterns.ignore_case => {
                 matcher.literal = Some(Finder::new(text.as_bytes()).into_owned());
@@ -86,6 +112,9 @@ impl Matcher {
     }
 
     pub fn find_at(&self, bytes: &[u8], from: usize) -> Option<Range<usize>> {
+        if let Some(many) = &self.many {
+            return many.find_at(bytes, from);
+        }
         match &self.literal {
             Some(finder) => {
                 finder.find(&bytes[from..]).map(|at| from + at..from + at + finder.needle().len())

@@ -2,7 +2,9 @@
 
 pub mod atoms;
 mod blame;
+mod grams;
 pub mod leaves;
+mod literals;
 mod matcher;
 mod pairs;
 mod prefilter;
@@ -126,7 +128,7 @@ impl Query {
     /// A line is a candidate if it passes any of these. See `Prefilter::new` for `words`.
     pub fn prefilters(&self, words: bool) -> &[Prefilter] {
         self.prefilters[usize::from(words)].get_or_init(|| match &self.probe {
-            Probe::Raw(matcher) => vec![Prefilter::raw(matcher.regex().cloned())],
+            Probe::Raw(matcher) => vec![Prefilter::of_bytes(matcher)],
             Probe::Text(matcher) => vec![Prefilter::new(&matcher.parsed, words)],
             // The needles of `blame` are parts of a shell's script, which is always one string.
             Probe::Blame(_) => {

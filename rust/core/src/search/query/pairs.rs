@@ -66,7 +66,9 @@ impl Escapes {
     /// rare, and can also disguise another escape.
     fn of(clause: &Clause) -> Self {
         let needless = (' '..='~').filter(|&c| atoms::never_escaped(c) || c == '\\');
-        let text: String = needless.chain(clause.iter().flatten().flatten().copied()).collect();
+        // A list of indicators repeats the same few characters, which are all there already.
+        let own = clause.iter().flatten().flat_map(|choices| choices.iter().copied());
+        let text: String = needless.chain(own.filter(|&c| !atoms::never_escaped(c))).collect();
         let mut units: Vec<_> = text.encode_utf16().collect();
         units.sort_unstable();
         units.dedup();

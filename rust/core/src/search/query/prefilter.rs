@@ -2,12 +2,16 @@
 //!
 //! A line passes if it holds an atom of the pattern, or a `\u` escape that could be part of one.
 
-use std::sync::LazyLock;
+use std::cmp::Reverse;
+use std::sync::{Arc, LazyLock};
 
+use foldhash::HashMap;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::hir::Hir;
 
-use super::atoms::{self, Atom, Clause};
+use super::Matcher;
+use super::atoms::{self, Atom, Choices, Clause};
+use super::literals::{self, FEW, Literals};
 use super::pairs::Pairs;
 use super::sampler::Sampler;
 
@@ -17,32 +21,87 @@ pub fn has_needless_escape(bytes: &[u8]) -> bool {
     NEEDLESS.find(bytes).is_some()
 }
 
+/// An atom of fewer bytes is too common to rule out much, and too short to sample for.
+const LONG: usize = 8;
+
 enum Searcher {
     Everything,
     Pairs(Box<Pairs>),
-    Sampled(Sampler, Regex),
+    /// The second finds the same atoms exactly.
+    Sampled(Sampler, Box<Searcher>),
     Regex(Regex),
+    Literals(Arc<Literals>),
 }
 
 fn spelled(atom: &Atom) -> String {
     let escape = |c: &char| regex::escape(&c.to_string());
-    let position = |choices: &Vec<char>| match &choices[..] {
+    let position = |choices: &Choices| match &choices[..] {
         [only] => escape(only),
         _ => format!("[{}]", choices.iter().map(escape).collect::<String>()),
     };
     atom.iter().map(position).collect()
 }
 
+/// The atoms as texts, if their choices are no more than the cases of one letter.
+fn as_literals(clause: &Clause) -> Option<Literals> {
+    let mut known = HashMap::default();
+    let mut ignore_case = false;
+    for choices in clause.iter().flatten().filter(|choices| choices.len() > 1) {
+        let cases = known.entry(choices[0]).or_insert_with(|| literals::cases(choices[0]));
+        ignore_case = choices.iter().all(|c| cases.contains(c)).then_some(true)?;
+    }
+    let text = |atom: &Atom| atom.iter().map(|choices| choices[0]).collect();
+    Some(Literals::new(&clause.iter().map(text).collect::<Vec<_>>(), ignore_case))
+}
+
+/// Makes atoms of their own of the long s and the Kelvin sign. They are cases of ASCII letters and
+/// hardly ever occur, yet no atom that may hold one can be sampled for.
+fn without_rare_cases(clause: &Clause) -> Clause {
+    let (mut clause, mut rare) = (clause.clone(), Vec::new());
+    for choices in clause.iter_mut().flatten() {
+        if let [.., last @ ('\u{17F}' | '\u{212A}')] = **choices
+            && let Some(common) = Choices::new(choices.iter().copied().filter(|&c| c != last))
+        {
+            *choices = common;
+            rare.extend((!rare.contains(&last)).then_some(last));
+        }
+    }
+    clause.extend(rare.into_iter().map(|c| Atom::from_iter(Choices::new([c]))));
+    clause
+}
+
 impl Searcher {
     fn for_clause(clause: &Clause) -> Option<Vec<Self>> {
-        if let Some(pairs) = Pairs::new(clause) {
+        if clause.len() <= FEW {
+            return Self::for_alike(clause);
+        }
+        // A few odd atoms get a pass of their own, so that the rest can be sampled for.
+        let is_sampled = |atom: &Atom| atoms::folded(atom).is_some_and(|own| own.len() >= LONG);
+        let (long, odd): (Clause, Clause) =
+            without_rare_cases(clause).into_iter().partition(is_sampled);
+        if odd.len() > FEW {
+            return Self::for_alike(clause);
+        }
+        let parts = [long, odd].into_iter().filter(|part| !part.is_empty());
+        let searchers: Option<Vec<_>> = parts.map(|part| Self::for_alike(&part)).collect();
+        Some(searchers?.into_iter().flatten().collect())
+    }
+
+    fn for_alike(clause: &Clause) -> Option<Vec<Self>> {
+        let is_many = clause.len() > FEW;
+        if !is_many && let Some(pairs) = Pairs::new(clause) {
             return Some(vec![Self::Pairs(pairs.into())]);
         }
-        let pattern = clause.iter().map(spelled).collect::<Vec<_>>().join("|");
-        let regex = RegexBuilder::new(&pattern).size_limit(super::REGEX_SIZE).build().ok()?;
+        let exact = match is_many.then(|| as_literals(clause)).flatten() {
+            Some(literals) => Self::Literals(literals.into()),
+            None => {
+                let pattern = clause.iter().map(spelled).collect::<Vec<_>>().join("|");
+                Self::Regex(RegexBuilder::new(&pattern).size_limit(super::REGEX_SIZE).build().ok()?)
+            }
+        };
         let atoms = match Sampler::new(clause) {
-            Some(sampler) => Self::Sampled(sampler, regex),
-            None => Self::Regex(regex),
+            Some(sampler) => Self::Sampled(sampler, exact.into()),
+            None => exact,
         };
         Some(vec![atoms, Self::Pairs(Pairs::only_escapes(clause).into())])
     }
@@ -51,7 +110,8 @@ impl Searcher {
         match self {
             Self::Everything => Some(0),
             Self::Pairs(pairs) => pairs.find(bytes),
-            Self::Sampled(sampler, regex) => sampler.find(bytes, regex),
+            Self::Sampled(sampler, exact) => sampler.find(bytes, |near| exact.find(near)),
+            Self::Literals(literals) => literals.find_at(bytes, 0).map(|found| found.start),
             Self::Regex(regex) => regex.find(bytes).map(|found| found.start()),
         }
     }
@@ -71,10 +131,15 @@ impl Prefilter {
             atoms::required(patterns, &|c| allowed(c) && !(words && c == ' '))
         };
         let clauses = within(atoms::never_escaped);
-        let looser = within(atoms::plain_or_u_escaped);
-        let [sure, loose] = [&clauses, &looser].map(|all| all.first().map_or(0, atoms::strength));
-        // Some writers escape punctuation, so it is used only to lengthen a short atom.
-        let chosen = if sure < 8 && loose > sure { looser.first() } else { clauses.first() };
+        // Some writers escape punctuation, so it is used only to lengthen short atoms.
+        let is_sure = clauses.first().is_some_and(|clause| atoms::strength(clause) >= LONG);
+        let looser = if is_sure { Vec::new() } else { within(atoms::plain_or_u_escaped) };
+        let merit = |all: &[Clause]| {
+            let short = |atom: &&Atom| atoms::length(atom) < LONG;
+            all.first().map(|own| (atoms::strength(own), Reverse(own.iter().filter(short).count())))
+        };
+        let chosen =
+            if merit(&looser) > merit(&clauses) { looser.first() } else { clauses.first() };
         let searchers = chosen.and_then(Searcher::for_clause);
         Self { searchers: searchers.unwrap_or_else(|| vec![Searcher::Everything]), clauses }
     }
@@ -83,6 +148,12 @@ impl Prefilter {
     pub fn raw(regex: Option<Regex>) -> Self {
         let searcher = regex.map_or(Searcher::Everything, Searcher::Regex);
         Self { searchers: vec![searcher], clauses: Vec::new() }
+    }
+
+    /// The same, without the cost of a regex for very many literals.
+    pub fn of_bytes(matcher: &Matcher) -> Self {
+        let Some(many) = matcher.many.clone() else { return Self::raw(matcher.regex().cloned()) };
+        Self { searchers: vec![Searcher::Literals(many)], clauses: Vec::new() }
     }
 
     pub fn passes(&self, bytes: &[u8]) -> bool {
