@@ -18,6 +18,8 @@ if TYPE_CHECKING:
         HitRows,
         Identity,
         IndexSummary,
+        PromptTable,
+        Spawn,
         Standing,
         Tallies,
         Unopened,
@@ -37,6 +39,19 @@ class Source(NamedTuple):
     transcript: str
     parents: list[str]
     identity: Identity
+
+
+class PlainChunk(NamedTuple):
+    """A chunk that can be pickled."""
+
+    path: str
+    transcript: str | None
+    parents: list[str]
+    json: bytes
+
+
+def plain(chunk: Chunk) -> PlainChunk:
+    return PlainChunk(chunk.path, chunk.transcript, chunk.parents, chunk.json)
 
 
 class Head(NamedTuple):
@@ -61,9 +76,16 @@ def _source(chunk: Chunk, body: HitRows | EventRows) -> Source:
     return Source(path, body["harness"], body["kind"], transcript, chunk.parents, body["identity"])
 
 
+def put_prompts(rows: list[HitRow] | list[Spawn], table: PromptTable) -> None:
+    distinct = table["distinct"]
+    for row, index in zip(rows, table["of_rows"], strict=True):
+        row["prompt"] = None if index is None else distinct[index]
+
+
 def read_hits(chunks: Iterable[Chunk]) -> Iterator[RawHit]:
     for chunk in chunks:
         body: HitRows = loads(chunk.json)
+        put_prompts(body["rows"], body["prompts"])
         source = _source(chunk, body)
         for row in body["rows"]:
             yield row, source

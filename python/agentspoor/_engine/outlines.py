@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from agentspoor._engine import Relatives
+from agentspoor._engine.chunks import put_prompts
 from agentspoor._engine.files import may_read
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.scanner import Scanner
@@ -14,7 +16,10 @@ from agentspoor._model.json import loads
 if TYPE_CHECKING:
     from agentspoor._engine.rows import Chunk, Identity, LinkRow, OutlineBody, Spawn
 
-_KEPT = 20_000
+# Outlines that stay in memory, beyond those of the one session that is being joined.
+KEPT = 20_000
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 
 
 class Actor(NamedTuple):
@@ -31,16 +36,49 @@ class Actor(NamedTuple):
     has_records: bool = True
 
 
-class Outline(NamedTuple):
-    path: str
-    parents: list[str]
-    body: OutlineBody
-    # By call id; of a call that is repeated, the original.
-    spawns: dict[str, Spawn]
-    # By the agent's name.
-    links: dict[str, list[LinkRow]]
-    # The calls that asked for an agent to have this name.
-    aliased: dict[str, list[str]]
+def _grouped(pairs: Iterable[tuple[_K, _V]]) -> dict[_K, list[_V]]:
+    groups: dict[_K, list[_V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
+class Outline:
+    """Most transcripts spawn nothing, so each index is made only when it is asked for."""
+
+    def __init__(self, chunk: Chunk) -> None:
+        self.path, self.parents = chunk.path, chunk.parents
+        self.body: OutlineBody = loads(chunk.json)
+        put_prompts(self.body["spawns"], self.body["prompts"])
+
+    @cached_property
+    def spawns(self) -> dict[str, Spawn]:
+        """By call id; of a call that is repeated, the original."""
+        return {spawn["call_id"]: spawn for spawn in reversed(self.body["spawns"])}
+
+    @cached_property
+    def links(self) -> dict[str, list[LinkRow]]:
+        """By the agent's name."""
+        return _grouped((link["name"], link) for link in self.body["links"])
+
+    @cached_property
+    def call_links(self) -> dict[str, list[LinkRow]]:
+        return _grouped((link["call_id"], link) for link in self.body["links"])
+
+    @cached_property
+    def aliased(self) -> dict[str, list[str]]:
+        """The calls that asked for an agent to have this name."""
+        return _grouped((own["alias"], call) for call, own in self.spawns.items() if own["alias"])
+
+    @cached_property
+    def worded(self) -> dict[int | str | None, list[tuple[int, Spawn]]]:
+        """Spawns with their places: by the hash of the brief and, with an alias, by description."""
+        return _grouped(
+            (words, (place, spawn))
+            for place, spawn in enumerate(reversed(self.spawns.values()))
+            for words in (spawn["brief"], spawn["description"] if spawn["alias"] else None)
+            if words is not None
+        )
 
     @property
     def identity(self) -> Identity:
@@ -51,19 +89,6 @@ class Outline(NamedTuple):
         return Actor(self.body["harness"], session_id, agent_id, self.path, self.parents, own)
 
 
-def read_outline(chunk: Chunk) -> Outline:
-    body: OutlineBody = loads(chunk.json)
-    spawns = {spawn["call_id"]: spawn for spawn in reversed(body["spawns"])}
-    links: dict[str, list[LinkRow]] = {}
-    for link in body["links"]:
-        links.setdefault(link["name"], []).append(link)
-    aliased: dict[str, list[str]] = {}
-    for call, spawn in spawns.items():
-        if spawn["alias"]:
-            aliased.setdefault(spawn["alias"], []).append(call)
-    return Outline(chunk.path, chunk.parents, body, spawns, links, aliased)
-
-
 class Outlines:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -71,13 +96,17 @@ class Outlines:
         self._coming: dict[str, Iterator[Chunk]] = {}
         self.relatives = Relatives()
 
-    def keep(self, outline: Outline) -> None:
-        self._kept[outline.path] = outline
+    def replace(self, outlines: Iterable[Outline]) -> None:
+        """For a caller that goes from session to session, and has read this one's itself."""
+        # Some stay, since an agent's parent can be in another session's file.
+        if len(self._kept) > KEPT // 10:
+            self._kept = {}
+        self._kept.update((outline.path, outline) for outline in outlines)
 
     def expect(self, paths: Iterable[str]) -> None:
         """Starts reading these files, in order, while the caller works on the first of them."""
         wanted = dict.fromkeys(paths)
-        if len(self._kept) > _KEPT:
+        if len(self._kept) > KEPT:
             self._kept = {path: self._kept[path] for path in wanted if path in self._kept}
         missing = [path for path in wanted if path not in self._kept and path not in self._coming]
         files = list(filter(may_read, missing))
@@ -89,7 +118,7 @@ class Outlines:
     def _await(self, path: str) -> Outline | None:
         for chunk in self._coming.get(path, ()):
             self._coming.pop(chunk.path, None)
-            self.keep(read_outline(chunk))
+            self._kept[chunk.path] = Outline(chunk)
             if chunk.path == path:
                 break
         self._coming.pop(path, None)

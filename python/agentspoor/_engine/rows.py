@@ -77,6 +77,11 @@ class PromptRow(TypedDict):
     question: NotRequired[str]
 
 
+class PromptTable(TypedDict):
+    distinct: list[PromptRow]
+    of_rows: list[int | None]
+
+
 class TriggerRow(TypedDict):
     kind: TriggerKind
     text: str
@@ -132,7 +137,8 @@ class HitRow(Row):
     target: str | None
     change: Side | None
     error: str | None
-    prompt: PromptRow | None
+    # Put in from the chunk's `PromptTable`.
+    prompt: NotRequired[PromptRow | None]
     trigger: TriggerRow | None
     blamed: Blamed | None
     value: int | None
@@ -148,6 +154,7 @@ class EventRows(About):
 class HitRows(About):
     identity: Identity
     rows: list[HitRow]
+    prompts: PromptTable
 
 
 class Heads(About):
@@ -176,7 +183,8 @@ class Spawn(TypedDict):
     brief: int | None
     message: str | None
     permission_mode: str | None
-    prompt: PromptRow | None
+    # Put in from the outline's `PromptTable`.
+    prompt: NotRequired[PromptRow | None]
     trigger: TriggerRow | None
 
 
@@ -194,6 +202,7 @@ class PromisedSpill(TypedDict):
 class OutlineBody(About):
     identities: list[Identity]
     spawns: list[Spawn]
+    prompts: PromptTable
     links: list[LinkRow]
     turns: dict[str, PromptRow]
     briefs: dict[str, int | None]

@@ -83,6 +83,13 @@ class Harness:
         """By id, the agents whose transcripts lie where only this one's subagents are put."""
         return {}
 
+    def family_scope(self, transcript: str) -> str | None:
+        """Equal for the transcripts of a session that have the same relatives and originals.
+
+        None if all have the same relatives, and each may have originals of its own.
+        """
+        return None
+
     def id_scope(self, path: str, *, is_subagent: bool) -> str | None:
         """The folder outside which the same session id may mean another session."""
         return None

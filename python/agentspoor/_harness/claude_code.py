@@ -67,12 +67,21 @@ def _read_sidecar(transcript: str) -> Sidecar | None:
     return None
 
 
-def _spill_names(projects: Path, session: str) -> set[str]:
-    """A session's folder can lie under several projects."""
-    import glob
+def _session_folders(projects: Path) -> dict[str, list[str]]:
+    """By name. A session's folder can lie under several projects."""
+    folders: dict[str, list[str]] = {}
+    for project in _names(projects):
+        for name in _names(place := os.path.join(projects, project)):
+            if not name.endswith(".jsonl"):
+                folders.setdefault(name, []).append(os.path.join(place, name))
+    return folders
 
-    files = projects.glob(f"*/{glob.escape(session)}/tool-results/*")
-    return {file.name.partition(".")[0] for file in files}
+
+def _names(folder: str | Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _jobs_by_session(config: str) -> dict[str, str]:
@@ -110,7 +119,13 @@ class ClaudeFormat(Harness):
     def __init__(self, name: str | None) -> None:
         super().__init__(name)
         self._sidecar = lru_cache(16384)(_read_sidecar)
-        self._spill_names = cache(_spill_names)
+        self._session_folders = cache(_session_folders)
+        self._spill_names = lru_cache(256)(self._read_spill_names)
+
+    def _read_spill_names(self, projects: Path, session: str) -> set[str]:
+        folders = self._session_folders(projects).get(session, ())
+        names = (name for own in folders for name in _names(os.path.join(own, "tool-results")))
+        return {name.partition(".")[0] for name in names}
 
     def sidecar(self, transcript: str) -> Sidecar | None:
         return self._sidecar(transcript)
@@ -128,14 +143,16 @@ class ClaudeFormat(Harness):
 
     def subagents_beside(self, transcript: str) -> dict[str, str]:
         folder = os.path.join(transcript.rpartition(".jsonl")[0], "subagents")
-        try:
-            names = [name for name in os.listdir(folder) if ".jsonl" in name]
-        except OSError:
-            return {}
         return {
             name.partition(".jsonl")[0].removeprefix("agent-"): os.path.join(folder, name)
-            for name in names
+            for name in _names(folder)
+            if ".jsonl" in name
         }
+
+    def family_scope(self, transcript: str) -> str:
+        folder, found, _ = transcript.rpartition(f"{os.sep}subagents{os.sep}")
+        project, name = os.path.split(transcript)
+        return folder if found else project if name.startswith("agent-") else transcript
 
     def has_spill(self, outline: Outline, name: str) -> bool:
         path = Path(outline.path)

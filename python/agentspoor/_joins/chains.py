@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, takewhile
@@ -13,10 +13,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agentspoor._archive.layout import unversioned
 from agentspoor._engine.chunks import read_heads
+from agentspoor._engine.families import Circle, Families, Family
 from agentspoor._engine.outlines import Actor, Outline, Outlines
 from agentspoor._engine.scanner import Scanner
 from agentspoor._harness.base import Sidecar
-from agentspoor._joins.evidence import Held, by_brief, by_evidence, held_call, named_parent
+from agentspoor._joins.evidence import (
+    Held,
+    by_brief,
+    by_evidence,
+    has_transcript,
+    held_call,
+    named_parent,
+    names_given,
+    pieces_of,
+)
 from agentspoor._joins.overlay import Overlay
 from agentspoor._model.records import Link, Prompt, Trigger
 from agentspoor._model.times import from_micros
@@ -78,13 +88,27 @@ def _maker(held: Held) -> tuple[str | None, PromptRow | None]:
     return held.spawn["agent_id"], held.spawn["prompt"]
 
 
+def _turns(outline: Outline) -> Iterable[str]:
+    return outline.body["turns"]
+
+
 class Chains:
     def __init__(self, overlay: Overlay) -> None:
         self.outlines = Outlines(overlay.plan)
+        self._families = Families(self.outlines)
         self._plan = overlay.plan
         self._overlay = overlay
         self._steps: dict[tuple[str, str | None, str], Step] = {}
         self._behind: dict[tuple[int, str], Cause] = {}
+
+    def turn_to(self, outlines: list[Outline]) -> None:
+        """Lets go of earlier sessions, and takes the next one's outlines as they were read."""
+        self.outlines.replace(outlines)
+        self._families.forget()
+
+    def family(self, harness: str | None, transcript: str, session_id: str | None) -> Family:
+        scope = self._overlay.harnesses[harness].family_scope(transcript)
+        return self._families.of(transcript, session_id, scope)
 
     def cause(self, prompt: PromptRow | None, trigger: TriggerRow | None, path: str) -> Cause:
         """For rows of the transcript at `path`."""
@@ -125,7 +149,9 @@ class Chains:
         links: list[Link] = []
         cause: Cause | Resume | None = None
         disputed, mode = False, None
-        while actor and not any(link.agent_id == actor.agent_id for link in links):
+        passed: set[str] = set()
+        while actor and actor.agent_id not in passed:
+            passed.add(actor.agent_id)
             step = self.step(actor)
             if step.oldest:
                 step, disputed = step.oldest if superseded else step, True
@@ -163,38 +189,49 @@ class Chains:
             self._steps[key] = self._find(actor)
         return self._steps[key]
 
-    def _find(self, actor: Actor) -> Step:
+    def calls(self, actor: Actor) -> list[str]:
+        """The call that spawned the agent, or all that may have. Cheaper than the whole step."""
+        sidecar = self._sidecar(actor)
+        return [sidecar.call_id] if sidecar and sidecar.call_id else self._search(actor)[2]
+
+    def _sidecar(self, actor: Actor) -> Sidecar | None:
         harness = self._overlay.harnesses[actor.harness]
-        sidecar = harness.sidecar(actor.transcript) if actor.own else None
+        return harness.sidecar(actor.transcript) if actor.own else None
+
+    def _search(self, actor: Actor) -> tuple[Sidecar, Circle, list[str], str | None]:
+        """Widens the circle until it holds the spawning call. Ends with the calls and the rule."""
+        sidecar = self._sidecar(actor)
         likely = actor.parents if actor.own or not actor.has_records else [actor.transcript]
         if sidecar and sidecar.parent_transcript:
             likely = [sidecar.parent_transcript, *likely]
-        outlines = self.outlines.load(likely)
-        calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
-        found = held_call(calls[0], outlines) if len(calls) == 1 else None
+        circle = Circle(self.outlines.load(likely))
+        calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, circle)
+        found = held_call(calls[0], circle) if len(calls) == 1 else None
         if found is None or found.spawn["origin"] == "echo":
-            family = self.outlines.relatives.family(actor.transcript, actor.session_id)
-            outlines = self.outlines.load([*likely, *family])
-            parent = (actor.own and actor.own["parent_id"]) or actor.session_id
-            if all(
-                (o.identity["agent_id"] or o.identity["session_id"]) != parent for o in outlines
-            ):
-                outlines = self.outlines.load([*likely, *family, *self._elsewhere(actor)])
+            circle = circle.widened(self.family(actor.harness, actor.transcript, actor.session_id))
+            parent = actor.own["parent_id"] if actor.own else None
+            if not has_transcript(parent or actor.session_id, circle):
+                for family in filter(None, map(self._loose.get, (parent, actor.session_id))):
+                    circle = circle.widened(family)
             # An agent that is split over project folders has one sidecar between its pieces.
-            pieces = (o.path for o in outlines if o.identity["agent_id"] == actor.agent_id)
-            sidecar = sidecar or next(filter(None, map(harness.sidecar, pieces)), None)
-            calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, outlines)
+            read = self._overlay.harnesses[actor.harness].sidecar
+            pieces = (read(piece.path) for piece in pieces_of(actor.agent_id, circle))
+            sidecar = sidecar or next(filter(None, pieces), None)
+            calls, rule = by_evidence(actor, sidecar or _NO_SIDECAR, circle)
             if not calls and not (sidecar and sidecar.is_typed):
-                calls, rule = by_brief(actor, outlines)
-        sidecar = sidecar or _NO_SIDECAR
-        step = self._step(actor, sidecar, outlines, calls, rule)
+                calls, rule = by_brief(actor, circle)
+        return sidecar or _NO_SIDECAR, circle, calls, rule
+
+    def _find(self, actor: Actor) -> Step:
+        sidecar, circle, calls, rule = self._search(actor)
+        step = self._step(actor, sidecar, circle, calls, rule)
         if not calls and sidecar.is_typed:
-            return self._typed(actor, step, outlines)
-        found = held_call(calls[0], outlines) if calls and self._plan.roots.archives else None
+            return self._typed(actor, step, circle)
+        found = held_call(calls[0], circle) if calls and self._plan.roots.archives else None
         if found is None:
             return step
         by_version = [
-            self._step(actor, sidecar, [version], calls, rule)
+            self._step(actor, sidecar, Circle([version]), calls, rule)
             for version in self.outlines.load(self.versions(found.holder.path))
             if calls[0] in version.spawns
         ]
@@ -230,11 +267,11 @@ class Chains:
         self,
         actor: Actor,
         sidecar: Sidecar,
-        outlines: list[Outline],
+        circle: Circle,
         calls: list[str],
         rule: str | None,
     ) -> Step:
-        found = [held for call in calls if (held := held_call(call, outlines))]
+        found = [held for call in calls if (held := held_call(call, circle))]
         only = found[0] if len(calls) == 1 and found else None
         link = self._link(actor, sidecar, only, calls, rule)
         made_at = only.spawn["time"] if only else None
@@ -243,10 +280,10 @@ class Chains:
         if found and all(_maker(other) == _maker(found[0]) for other in found[1:]):
             above, cause = self._made_by(found[0], actor.session_id)
         else:
-            above = named_parent(actor, sidecar, outlines)
+            above = named_parent(actor, sidecar, circle)
         mode = only.spawn["permission_mode"] if only else None
         alias = only.spawn["alias"] if only else None
-        resumes = sorted(self._resumes(actor, alias, outlines), key=itemgetter(0, 1))
+        resumes = sorted(self._resumes(actor, alias, circle), key=itemgetter(0, 1))
         return Step(link, above, cause, made_at, mode, tuple(resumes))
 
     def _made_by(self, held: Held, session_id: str | None) -> tuple[Actor | None, Cause]:
@@ -255,13 +292,11 @@ class Chains:
         cause = self.cause(spawn["prompt"], spawn["trigger"], holder.path)
         return holder.actor(session_id, agent) if agent else None, cause
 
-    def _resumes(
-        self, actor: Actor, alias: str | None, outlines: list[Outline]
-    ) -> Iterator[Resume]:
+    def _resumes(self, actor: Actor, alias: str | None, circle: Circle) -> Iterator[Resume]:
         names = [actor.agent_id, *(actor.own.get("aliases", ()) if actor.own else ())]
         # A teammate is written to by the name alone.
         names += [alias, alias.partition("@")[0]] if alias else []
-        for outline in outlines:
+        for outline in circle.narrowed(names_given, *names):
             calls = {link["call_id"] for name in names for link in outline.links.get(name, ())}
             for call in filter(None, map(outline.spawns.get, calls)):
                 time = call["time"]
@@ -278,23 +313,19 @@ class Chains:
                 )
                 yield Resume(time, call["call_id"], message, None if any(cause) else above, cause)
 
-    def _typed(self, actor: Actor, step: Step, outlines: list[Outline]) -> Step:
+    def _typed(self, actor: Actor, step: Step, circle: Circle) -> Step:
         """For an agent that a person's slash command started."""
         turn = actor.own["turn_id"] if actor.own else None
-        for outline in outlines if turn else ():
+        for outline in circle.narrowed(_turns, turn) if turn else ():
             if prompt := outline.body["turns"].get(turn or ""):
                 time, path = from_micros(prompt["time"]), self._overlay.path(outline.path)
                 link = replace(step.link, link="command", time=time, path=path, line=prompt["line"])
                 return step._replace(link=link, cause=self.cause(prompt, None, outline.path))
         return step
 
-    def _elsewhere(self, actor: Actor) -> list[str]:
-        """An export renames and moves files, so only their headers say whose they are."""
-        parent = actor.own["parent_id"] if actor.own else None
-        return [path for name in {parent, actor.session_id} for path in self._loose.get(name, ())]
-
     @cached_property
-    def _loose(self) -> dict[str | None, list[str]]:
+    def _loose(self) -> dict[str | None, Family]:
+        """An export renames and moves files, so only their headers say whose they are."""
         scanner = Scanner(
             self._plan, {"name": "heads", "loose": True}, files=self._plan.roots.paths, filter={}
         )
@@ -302,4 +333,4 @@ class Chains:
         for head in sorted(read_heads(scanner), key=itemgetter(0)):
             for name in filter(None, (head.identity["session_id"], head.identity["agent_id"])):
                 files.setdefault(name, []).append(head.path)
-        return files
+        return {name: Family(paths, self.outlines) for name, paths in files.items()}

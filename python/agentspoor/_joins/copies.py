@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -109,6 +110,7 @@ class Copies:
     def __init__(self, overlay: Overlay, chains: Chains) -> None:
         self._overlay = overlay
         self._chains = chains
+        self._owns_agents_of = lru_cache(4096)(self._read_owns_agents_of)
 
     def _rank(self, hit: RawHit) -> tuple[bool, int, int, bool]:
         row, source = hit
@@ -117,14 +119,14 @@ class Copies:
         superseded = is_superseded(source.path)
         return source.kind != "spill", ORIGIN_RANK[row["origin"]], depth, superseded
 
-    def _owns_agents_of(self, source: Source, other: Source) -> bool:
+    def _read_owns_agents_of(self, name: str | None, path: str, other: str) -> bool:
         """Whether agents that the other file's calls spawned lie beside this one."""
-        harness = self._overlay.harnesses[source.harness]
-        beside = harness.subagents_beside(source.path)
+        harness = self._overlay.harnesses[name]
+        beside = harness.subagents_beside(path)
         return any(
             agent in outline.links
             or ((sidecar := harness.sidecar(transcript)) and sidecar.call_id in outline.spawns)
-            for outline in self._chains.outlines.load([other.path] if beside else ())
+            for outline in self._chains.outlines.load([other] if beside else ())
             for agent, transcript in beside.items()
         )
 
@@ -140,7 +142,10 @@ class Copies:
         if not rivals:
             return
         tied = [first, *rivals]
-        owners = [a for a in tied if all(a is b or self._owns_agents_of(a[1], b[1]) for b in tied)]
+        owns = self._owns_agents_of
+        owners = [
+            a for a in tied if all(a is b or owns(a[1].harness, a[1].path, b[1].path) for b in tied)
+        ]
         if len(owners) != 1:
             group.uncertain = True
         elif owners[0] is not first:

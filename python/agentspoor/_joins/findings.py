@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -19,27 +20,65 @@ from agentspoor._joins.chains import Chains
 from agentspoor._joins.copies import ORIGIN_RANK, Copies, Group, Key, same_key
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.search import Search
+from agentspoor._joins.shelf import Shelf
 from agentspoor._joins.spool import Spool
 from agentspoor._joins.verdicts import Verdicts
 from agentspoor._model.records import Change, Finding, Location
 
 if TYPE_CHECKING:
-    from agentspoor._engine.chunks import RawHit
+    from agentspoor._engine.chunks import RawHit, Source
     from agentspoor._engine.requests import Filter, Question
     from agentspoor._engine.rows import Chunk, Handoff
 
-_BATCH = 4000
+# Groups are attributed in batches of about this weight, so that their parents are read together.
+_BATCH = 12 << 20
 _COPIED = ("forked", "inherited")
 
 
-def collect(chunks: Iterable[Chunk]) -> Spool[RawHit]:
-    """Puts a scan's hits where copies of one record come out together."""
-    spool: Spool[RawHit] = Spool()
-    for hit in read_hits(chunks):
-        row = hit[0]
-        weight = 2000 + (len(row["prompt"]["text"]) if row["prompt"] else 0)
-        spool.add((same_key(*hit), ORIGIN_RANK[row["origin"]]), hit, weight)
-    return spool
+class Hits:
+    """Gives hits back once, each with its key, so that copies come out together."""
+
+    def __init__(self, hits: Iterable[RawHit]) -> None:
+        self._shelf = Shelf()
+        self._spool: Spool[tuple[RawHit, int | None]] = Spool()
+        for hit in hits:
+            row = hit[0]
+            prompt, place = row["prompt"], None
+            if prompt and (place := self._shelf.put(prompt["text"])) is not None:
+                prompt = row["prompt"] = {**prompt, "text": ""}
+            weight = 2000 + (len(prompt["text"]) if prompt else 0)
+            self._spool.add((same_key(*hit), ORIGIN_RANK[row["origin"]]), (hit, place), weight)
+
+    def __iter__(self) -> Iterator[tuple[Key, RawHit]]:
+        for (key, _), (hit, place) in self._spool:
+            if place is not None and (prompt := hit[0]["prompt"]):
+                prompt["text"] = self._shelf.texts[place]
+            yield key, hit
+
+
+def collect(chunks: Iterable[Chunk]) -> Hits:
+    return Hits(read_hits(chunks))
+
+
+def _batches(groups: Iterable[Group]) -> Iterator[list[Group]]:
+    batch: list[Group] = []
+    weight, counted = 0, set[int]()
+    for group in groups:
+        batch.append(group)
+        weight += 3000
+        if (prompt := group.row["prompt"]) and id(prompt["text"]) not in counted:
+            counted.add(id(prompt["text"]))
+            weight += len(prompt["text"])
+        if weight > _BATCH:
+            yield batch
+            batch, weight, counted = [], 0, set()
+    if batch:
+        yield batch
+
+
+def _transcript(group: Group) -> str:
+    """In this order, what was read of a session is used up before the next one displaces it."""
+    return group.source.transcript
 
 
 def _loose_key(hit: RawHit) -> Key:
@@ -63,21 +102,25 @@ class Attribution:
             for name, harness in self._harnesses.items()
             if harness.facts["hands_off"]
         ]
-        self._verdicts = Verdicts(self._overlay, self._chains.outlines)
+        self._verdicts = Verdicts(self._overlay, self._chains)
 
-    def findings(self, hits: Spool[RawHit]) -> Iterator[tuple[Finding, int | None]]:
+    def findings(self, hits: Hits) -> Iterator[tuple[Finding, int | None]]:
         """Each finding, in no set order, with the index of the credential that it is about."""
         groups = (
             group
-            for key, same in groupby(hits, key=lambda item: item[0][0])
+            for key, same in groupby(hits, key=itemgetter(0))
             for group in self._copies.groups(key, map(itemgetter(1), same))
             if self._overlay.is_wanted(group.row, group.source)
         )
         previews: list[Group] = []
         handed: list[Group] = []
-        while batch := list(islice(groups, _BATCH)):
-            batch = list(filter(self._has_wanted_outcome, self._with_originals(batch)))
-            self._chains.outlines.expect(path for group in batch for path in group.source.parents)
+        for found in _batches(groups):
+            batch = self._with_originals(found)
+            for group in sorted(batch, key=_transcript):
+                self._verdicts.complete(group)
+            batch = list(filter(self._has_wanted_outcome, batch))
+            self._chains.outlines.expect(path for group in batch for path in self._parents(group))
+            plain = []
             for group in batch:
                 row, source = group.row, group.source
                 if row["origin"] == "mirror" and self._harnesses[source.harness].facts["hands_off"]:
@@ -85,9 +128,18 @@ class Attribution:
                 elif self._agent_behind(group):
                     handed.append(group)
                 else:
-                    yield self._finding(group, None), row["value"]
+                    plain.append(group)
+            for group in sorted(plain, key=_transcript):
+                yield self._finding(group, None), group.row["value"]
         for group in self._without_previews(handed, previews):
             yield self._finding(group, self._agent_behind(group)), group.row["value"]
+
+    def _parents(self, group: Group) -> list[str]:
+        source = group.source
+        harness = self._harnesses[source.harness]
+        sidecar = harness.sidecar(source.transcript) if source.identity["agent_id"] else None
+        named = sidecar.parent_transcript if sidecar else None
+        return [named, *source.parents] if named else source.parents
 
     def _agent_behind(self, group: Group) -> Actor | None:
         """The agent of another harness that had this work done."""
@@ -98,39 +150,50 @@ class Attribution:
 
     def _without_previews(self, handed: list[Group], previews: list[Group]) -> Iterator[Group]:
         """An agent's preview of work that it handed off is a copy of the call that did it."""
-        calls: dict[tuple[str | None, ...], list[Group]] = {}
+        first: dict[tuple[str | None, ...], Group] = {}
         for group in handed:
             row = group.row
-            calls.setdefault((row["session_id"], row["tool"], row["role"]), []).append(group)
+            call = (row["session_id"], row["tool"], row["role"])
+            first.setdefault(call, group)
+            first.setdefault((*call, row["snippet"]), group)
         for preview in previews:
             row, source = preview.row, preview.source
             session = self._harnesses[source.harness].handed_to(source.path)
-            if found := calls.get((session, row["tool"], row["role"])):
-                alike = (group for group in found if group.row["snippet"] == row["snippet"])
-                next(alike, found[0]).copies.append((row, source))
+            call = (session, row["tool"], row["role"])
+            if original := first.get((*call, row["snippet"])) or first.get(call):
+                original.copies.append((row, source))
             else:
                 yield preview
         yield from handed
 
-    def _search(self, files: list[str], filter: Filter | None) -> dict[Key, RawHit]:
+    def _search(self, files: list[str], filter: Filter | None, keys: set[Key]) -> dict[Key, RawHit]:
         found: dict[Key, RawHit] = {}
         for hit in read_hits(Scanner(self._plan, self._job, files=files, filter=filter)):
-            if ORIGIN_RANK[hit[0]["origin"]] <= ORIGIN_RANK["doubtful"]:
-                found.setdefault(_loose_key(hit), hit)
+            key = _loose_key(hit)
+            if key in keys and ORIGIN_RANK[hit[0]["origin"]] <= ORIGIN_RANK["doubtful"]:
+                found.setdefault(key, hit)
         return found
+
+    def _files_behind(self, sources: Iterable[Source]) -> list[str]:
+        """Those that these files may have copied history from."""
+        paths: set[str] = set()
+        asked: set[tuple[str, str | None]] = set()
+        for path, source in {source.path: source for source in sources}.items():
+            scope = self._harnesses[source.harness].family_scope(path) or path
+            if (key := (scope, source.identity["session_id"])) not in asked or path not in paths:
+                asked.add(key)
+                paths.update(self._chains.outlines.relatives.originals(path))
+        return sorted(filter(may_read, paths))
 
     def _with_originals(self, batch: list[Group]) -> list[Group]:
         """Looks beyond the PATH for the originals of records that were found only as copies."""
         copied = [group for group in batch if group.row["origin"] in _COPIED]
         if not copied:
             return batch
-        relatives = self._chains.outlines.relatives
-        paths = {
-            path for own in {g.source.path for g in copied} for path in relatives.originals(own)
-        }
-        files = sorted(filter(may_read, paths))
-        originals = self._search(files, {})
-        admitted = self._search(files, None) if self._plan.filter else originals
+        files = self._files_behind(group.source for group in copied)
+        keys = {_loose_key((group.row, group.source)) for group in copied}
+        originals = self._search(files, {}, keys)
+        admitted = self._search(files, None, keys) if self._plan.filter else originals
         kept = [group for group in batch if group.row["origin"] not in _COPIED]
         for group in copied:
             key = _loose_key((group.row, group.source))
@@ -164,7 +227,6 @@ class Attribution:
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
     def _has_wanted_outcome(self, group: Group) -> bool:
-        self._verdicts.complete(group)
         wanted = self._plan.filter.get("outcome")
         return not wanted or group.row["outcome"] in wanted
 
@@ -213,7 +275,7 @@ class Attribution:
 
 
 def attribute(
-    plan: Plan, question: Question, hits: Spool[RawHit], handoffs: list[Handoff]
+    plan: Plan, question: Question, hits: Hits, handoffs: list[Handoff]
 ) -> Iterator[Finding]:
     return (finding for finding, _ in Attribution(plan, question, handoffs).findings(hits))
 
@@ -234,10 +296,19 @@ def time_order(finding: Finding) -> tuple[float, str, str, int]:
     return time, finding.host or "", str(finding.path), finding.line or 0
 
 
+def _with_prompt(finding: Finding, text: str) -> Finding:
+    return replace(finding, prompt=finding.prompt and replace(finding.prompt, text=text))
+
+
 def in_order(findings: Iterable[Finding], *, did_first: bool) -> Iterator[Finding]:
-    spool: Spool[Finding] = Spool()
+    spool: Spool[tuple[Finding, int | None]] = Spool()
+    shelf = Shelf()
     for finding in findings:
         key = (did_first and finding.role != "did", *time_order(finding), finding.call_id or "")
-        spool.add(key, finding, 1500 + (len(finding.prompt.text) if finding.prompt else 0))
-    for _, finding in spool:
-        yield finding
+        prompt = finding.prompt
+        if (place := shelf.put(prompt.text) if prompt else None) is not None:
+            finding = _with_prompt(finding, "")
+        weight = 1500 + (len(finding.prompt.text) if finding.prompt else 0)
+        spool.add(key, (finding, place), weight)
+    for _, (finding, place) in spool:
+        yield finding if place is None else _with_prompt(finding, shelf.texts[place])

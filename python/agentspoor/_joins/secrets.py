@@ -13,15 +13,13 @@ from typing import TYPE_CHECKING
 from agentspoor._engine.chunks import read_values
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import literals, search_job
-from agentspoor._joins.findings import Attribution, collect, time_order
+from agentspoor._joins.findings import Attribution, Hits, collect, time_order
 from agentspoor._joins.search import Search
-from agentspoor._joins.spool import Spool
 from agentspoor._model.account import Account
 from agentspoor._model.records import Finding, Secret
 from agentspoor._model.results import Results
 
 if TYPE_CHECKING:
-    from agentspoor._engine.chunks import RawHit
     from agentspoor._engine.requests import ValuesQuestion
     from agentspoor._engine.rows import Handoff
 
@@ -107,7 +105,7 @@ def merge_hosts(found: Iterable[Secret]) -> Iterator[Secret]:
 
 
 def trace(
-    plan: Plan, kinds: dict[str, list[str]], hits: Spool[RawHit], handoffs: list[Handoff]
+    plan: Plan, kinds: dict[str, list[str]], hits: Hits, handoffs: list[Handoff]
 ) -> list[Secret]:
     """The secrets, from the hits of the second pass."""
     findings = Attribution(*second_pass(plan, kinds), handoffs).findings(hits)

@@ -92,10 +92,13 @@ def _has_more(head: Head, than: Head) -> bool:
 
 def _with_descendants(agent: str, heads: list[Head], finder: Finder) -> set[str | None]:
     agents = agents_of(make_session(heads, finder.overlay), heads, Chains(finder.overlay))
-    family: set[str | None] = {agent}
-    while more := {each.agent_id for each in agents if each.parent_id in family} - family:
-        family |= more
-    return family
+    below: dict[str | None, list[str]] = {}
+    for each in agents:
+        below.setdefault(each.parent_id, []).append(each.agent_id)
+    family = [agent]
+    for parent in family:
+        family += below.pop(parent, ())
+    return set(family)
 
 
 def _stands_alone(path: str) -> bool:

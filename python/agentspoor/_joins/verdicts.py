@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from agentspoor._engine.chunks import Source, read_events
 from agentspoor._engine.files import may_read
-from agentspoor._engine.outlines import Outlines
 from agentspoor._engine.scanner import Scanner
+from agentspoor._joins.chains import Chains
 from agentspoor._joins.copies import Group
 from agentspoor._joins.overlay import Overlay
 
@@ -23,15 +23,17 @@ def _take(row: HitRow, other: Row) -> None:
 
 
 class Verdicts:
-    def __init__(self, overlay: Overlay, outlines: Outlines) -> None:
-        self._overlay, self._outlines = overlay, outlines
+    def __init__(self, overlay: Overlay, chains: Chains) -> None:
+        self._overlay, self._chains = overlay, chains
         self._other_pieces = lru_cache(256)(self._read_other_pieces)
 
-    def _read_other_pieces(self, transcript: str, session: str | None) -> dict[str | None, Row]:
+    def _read_other_pieces(
+        self, harness: str | None, transcript: str, session: str | None
+    ) -> dict[str | None, Row]:
         """An agent that moves to a worktree goes on in a file of the same name."""
-        name = os.sep + os.path.basename(transcript)
-        family = self._outlines.relatives.family(transcript, session)
-        pieces = [p for p in family if p.endswith(name) and p != transcript and may_read(p)]
+        named = self._chains.family(harness, transcript, session).by_name
+        alike = named.get(os.path.basename(transcript), ())
+        pieces = [path for path in alike if path != transcript and may_read(path)]
         results: dict[str | None, Row] = {}
         if pieces:
             scanner = Scanner(self._overlay.plan, {"name": "events"}, files=pieces, filter={})
@@ -45,7 +47,8 @@ class Verdicts:
         moves = self._overlay.harnesses[source.harness].facts["agents_move"]
         if not (moves and row["agent_id"] and row["call_id"]):
             return None
-        return self._other_pieces(source.transcript, row["session_id"]).get(row["call_id"])
+        results = self._other_pieces(source.harness, source.transcript, row["session_id"])
+        return results.get(row["call_id"])
 
     def complete(self, group: Group) -> None:
         row = group.row

@@ -10,6 +10,9 @@ from agentspoor._model.text import brief, inert
 from agentspoor._report.parts import agent_name, place, short_path, when
 from agentspoor._report.style import Style
 
+# Deeper agents are not indented further, or a long chain's tree would be mostly spaces.
+_DEEPEST = 32
+
 
 def _remark(session: Session) -> str:
     return "[orphan] " if session.orphan else "[transcript expired] " if session.expired else ""
@@ -110,16 +113,16 @@ def tree_lines(session: Session, style: Style) -> Iterator[str]:
     for agent in session.agents:
         below.setdefault(agent.parent_id if agent.parent_id in known else None, []).append(agent)
     yield "main agent" + (" (its transcript is gone)" if session.orphan else "")
-    pending: list[tuple[Agent, str, bool]] = []
+    pending: list[tuple[Agent, str, bool, int]] = []
     while below or pending:
         if not pending:
             # Agents that name each other as parents are still shown, at the top.
             top = below.pop(None) if None in below else below.pop(next(iter(below)))
-            pending = [(agent, "", agent is top[-1]) for agent in reversed(top)]
-        agent, indent, last = pending.pop()
-        yield f"{indent}{'└─' if last else '├─'} {_origin(agent, harness, style)}"
+            pending = [(agent, "", agent is top[-1], 1) for agent in reversed(top)]
+        agent, indent, last, depth = pending.pop()
+        level = f"(depth {depth}, under {inert(agent.parent_id)}) " if depth > _DEEPEST else ""
+        yield f"{indent}{'└─' if last else '├─'} {level}{_origin(agent, harness, style)}"
         own = below.pop(agent.agent_id, [])
-        pending += [
-            (child, indent + ("   " if last else "│  "), child is own[-1])
-            for child in reversed(own)
-        ]
+        if depth < _DEEPEST:
+            indent += "   " if last else "│  "
+        pending += [(child, indent, child is own[-1], depth + 1) for child in reversed(own)]

@@ -2,9 +2,9 @@
 //! gets. `python/agentspoor/_engine/requests.py` and `rows.py` have the same types, and a test
 //! holds them equal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Owned;
@@ -139,6 +139,31 @@ pub struct About {
 pub struct Rows<'a> {
     pub identity: Identity,
     pub rows: &'a [Row],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompts: Option<PromptTable>,
+}
+
+/// The prompts of a list of hits or spawns. Thousands can share one that is long, so each is sent
+/// once, and Python puts it back into its rows.
+#[derive(Default, Serialize)]
+pub struct PromptTable {
+    distinct: Vec<Arc<Prompt>>,
+    /// For each row, the index of its prompt.
+    of_rows: Vec<Option<usize>>,
+}
+
+impl<'a> FromIterator<&'a Option<Arc<Prompt>>> for PromptTable {
+    fn from_iter<I: IntoIterator<Item = &'a Option<Arc<Prompt>>>>(prompts: I) -> Self {
+        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+        let mut index = |prompt: &Arc<Prompt>| {
+            *known.entry(Arc::as_ptr(prompt)).or_insert_with(|| {
+                distinct.push(prompt.clone());
+                distinct.len() - 1
+            })
+        };
+        let of_rows = prompts.into_iter().map(|prompt| prompt.as_ref().map(&mut index)).collect();
+        Self { distinct, of_rows }
+    }
 }
 
 /// An event, or a hit in one. Most members are the fields of the public records.
@@ -209,8 +234,9 @@ pub struct Hit {
     /// The first line of the error, if the call failed or was refused.
     pub error: Option<String>,
     /// Only in `Output::Findings`. A subagent has one only if a person wrote to it.
-    pub prompt: Option<Rc<Prompt>>,
-    pub trigger: Option<Rc<Trigger>>,
+    #[serde(skip)]
+    pub prompt: Option<Arc<Prompt>>,
+    pub trigger: Option<Arc<Trigger>>,
     /// Set in the answers to `Question::Blame`.
     pub blamed: Option<Blamed>,
     /// Which of the credentials of a `Question::Values` this is.
@@ -257,9 +283,11 @@ pub struct Unopened<'a> {
 pub struct Outline {
     pub identities: Vec<Identity>,
     pub spawns: Vec<Spawn>,
+    /// Those of `spawns`.
+    pub prompts: PromptTable,
     pub links: Vec<Link>,
     /// The prompts that may have been run as an agent, by `Identity::turn_id`.
-    pub turns: BTreeMap<String, Rc<Prompt>>,
+    pub turns: BTreeMap<String, Arc<Prompt>>,
     /// Each agent with records here, and a hash of the first words that it was given, if any.
     pub briefs: BTreeMap<String, Option<u64>>,
     /// The agent's description, if its brief repeats it.
@@ -300,8 +328,9 @@ pub struct Spawn {
     /// The start of a message that resumes an agent.
     pub message: Option<String>,
     pub permission_mode: Option<String>,
-    pub prompt: Option<Rc<Prompt>>,
-    pub trigger: Option<Rc<Trigger>>,
+    #[serde(skip)]
+    pub prompt: Option<Arc<Prompt>>,
+    pub trigger: Option<Arc<Trigger>>,
 }
 
 /// Evidence, of the kind that `rule` names, that a call started or resumed the agent so named.

@@ -180,6 +180,7 @@ impl Task for Outline {
         let all = state.earlier.iter().chain([&state.identity]);
         let body = wire::Outline {
             identities: all.map(|identity| masked_identity(identity, &shared.masker)).collect(),
+            prompts: sink.body.spawns.iter().map(|spawn| &spawn.prompt).collect(),
             size: opened.stat.size,
             modified: opened.stat.modified / 1000,
             records: state.records,

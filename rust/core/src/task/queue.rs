@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::fate::{Fate, LookAhead, awaited};
-use super::row::weight;
-use super::{chunk, report_problems};
+use super::{chunk, report_problems, row};
 use crate::harness::Source;
 use crate::io::disk::{Opened, Window};
-use crate::model::{Event, Identity, Origin};
+use crate::model::{Event, Identity, Origin, Prompt};
 use crate::read::{self, Settlement, State};
 use crate::scan::{Chunk, Worker};
 use crate::wire::{self, Content, Row};
@@ -18,8 +18,24 @@ use crate::wire::{self, Content, Row};
 const PATIENCE: usize = 8 << 20;
 const CHUNK: usize = 256 << 10;
 
+fn prompt_of(row: &Row) -> Option<&Arc<Prompt>> {
+    match &row.content {
+        Content::Hit(hit) => hit.prompt.as_ref(),
+        Content::Event(_) => None,
+    }
+}
+
+/// The weight of a row without its prompt, and that of the prompt unless `before` shares it.
+fn weights(row: &Row, before: Option<&Row>) -> (usize, usize) {
+    let Some(prompt) = prompt_of(row) else { return (row::weight(row), 0) };
+    let is_shared = before.and_then(prompt_of).is_some_and(|other| Arc::ptr_eq(prompt, other));
+    let length = prompt.text.len();
+    (row::weight(row).saturating_sub(length), if is_shared { 0 } else { length })
+}
+
 struct Waiting {
     row: Row,
+    weight: usize,
     /// Of its event in the file.
     number: u64,
     /// Set if it is a call's row, or a result's that may change.
@@ -58,6 +74,8 @@ pub struct Queue<'a, 'w> {
     ready: Vec<Row>,
     waiting_weight: usize,
     ready_weight: usize,
+    /// The length of the longest prompt in `ready`.
+    longest: usize,
     ahead: Option<HashMap<u64, Box<Fate>>>,
     /// How many events have been released, and the number of the last.
     released: (u64, u64),
@@ -82,6 +100,7 @@ impl<'a, 'w> Queue<'a, 'w> {
             ready: Vec::new(),
             waiting_weight: 0,
             ready_weight: 0,
+            longest: 0,
             ahead: None,
             released: (0, 0),
         }
@@ -107,9 +126,11 @@ impl<'a, 'w> Queue<'a, 'w> {
         if let Some(id) = call {
             self.open.entry(id.to_owned()).or_default().push(self.left + self.waiting.len());
         }
-        self.waiting_weight += weight(&row);
+        let (own, prompt) = weights(&row, self.waiting.back().map(|waiting| &waiting.row));
+        let weight = own + prompt;
+        self.waiting_weight += weight;
         let (number, for_verdict) = (self.seen, call.is_some());
-        self.waiting.push_back(Waiting { row, number, fate, for_verdict, for_events });
+        self.waiting.push_back(Waiting { row, weight, number, fate, for_verdict, for_events });
     }
 
     pub fn add_neighbour(&mut self, neighbour: &Row) {
@@ -180,10 +201,11 @@ impl<'a, 'w> Queue<'a, 'w> {
     }
 
     fn release_first(&mut self, identity: &Identity) {
-        let Some(Waiting { mut row, number, fate, .. }) = self.waiting.pop_front() else { return };
-        let weight = weight(&row);
+        let Some(Waiting { mut row, weight, number, fate, .. }) = self.waiting.pop_front() else {
+            return;
+        };
         self.left += 1;
-        self.waiting_weight = self.waiting_weight.saturating_sub(weight);
+        self.waiting_weight -= weight;
         if let Some(fate) = fate {
             fate.apply(&mut row);
         }
@@ -196,10 +218,13 @@ impl<'a, 'w> Queue<'a, 'w> {
         }
         self.released = (count, number);
         if self.release.sends {
-            self.ready_weight += weight;
+            let (own, prompt) = weights(&row, self.ready.last());
+            self.ready_weight += own + prompt;
+            self.longest = self.longest.max(prompt);
             self.ready.push(row);
         }
-        if self.ready_weight > CHUNK {
+        // Each chunk repeats the prompt, which must not come to outweigh the rows.
+        if self.ready_weight > CHUNK + 2 * self.longest {
             self.send(identity);
         }
     }
@@ -227,7 +252,7 @@ impl<'a, 'w> Queue<'a, 'w> {
 
     fn send(&mut self, identity: &Identity) {
         let rows = std::mem::take(&mut self.ready);
-        self.ready_weight = 0;
+        (self.ready_weight, self.longest) = (0, 0);
         send_rows(self.worker, self.source, None, identity, &rows);
     }
 }
@@ -250,6 +275,10 @@ pub fn send_rows(
     };
     // The joins need none of its texts, which would have to be masked.
     let identity = Identity { title: None, first_prompt: None, branch: None, ..identity.clone() };
-    let body = wire::Rows { identity, rows };
+    let prompts = rows.iter().map(|row| match &row.content {
+        Content::Hit(hit) => Some(&hit.prompt),
+        Content::Event(_) => None,
+    });
+    let body = wire::Rows { identity, rows, prompts: prompts.collect() };
     worker.outbox.push(Chunk { transcript, parents, ..chunk(source, body) });
 }
