@@ -5,19 +5,18 @@ from __future__ import annotations
 import hmac
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import bottle
 
-from agentspoor._api.who import who
 from agentspoor._engine import mask
 from agentspoor._model.errors import AgentspoorError, NotFoundError, UsageError
-from agentspoor._model.json import dumps, loads
+from agentspoor._model.json import loads
 from agentspoor._model.times import parse_when
 from agentspoor._web import page
 from agentspoor._web.conversation import Conversation
 from agentspoor._web.scope import filters_as_typed
+from agentspoor._web.searches import AbandonedError, Searches
 
 if TYPE_CHECKING:
     from agentspoor._web.catalog import Catalog
@@ -50,6 +49,7 @@ class Routes:
 
     def __init__(self, catalog: Catalog, token: str) -> None:
         self.catalog, self.token = catalog, token
+        self._searches = Searches(catalog)
         self.app = bottle.Bottle()
         self.app.add_hook("before_request", self._admit)
         self.app.default_error_handler = _explain
@@ -96,17 +96,12 @@ class Routes:
                 query[name] = narrower(
                     parse_when(t, name, end_of_day=name == "until") for t in both
                 )
-        with who(text, self.catalog.paths, **options | query) as found:
-            findings = list(islice(found, limit))
-            more = next(found, None) is not None
-            account = found.account.to_dict()
-        listing = self.catalog.listing()
-        if any(finding.session_id and not listing.key_of(finding) for finding in findings):
-            listing = self.catalog.listing(refresh=True)  # A session may be new.
-        rows = [finding.to_dict() | {"key": listing.key_of(finding)} for finding in findings]
-        answer = {"findings": rows, "more": more, "account": account}
-        answer["filters"] = filters_as_typed(options | query)
-        return _reply("application/json", dumps(answer))
+        is_gone = bottle.request.environ["agentspoor.is_gone"]
+        try:
+            answer = self._searches.answer(text, limit, options | query, is_gone)
+        except AbandonedError:
+            raise UsageError("The search was stopped, because its client hung up.") from None
+        return _reply("application/json", answer)
 
 
 def _read_query() -> dict[str, Any]:

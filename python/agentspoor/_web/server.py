@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import math
 import secrets
+import selectors
+import socket
 import sys
 import threading
+import time
 from socketserver import TCPServer, ThreadingMixIn
 from typing import TYPE_CHECKING, Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
@@ -23,9 +27,26 @@ _HOST = "127.0.0.1"
 
 class _Handler(WSGIRequestHandler):
     timeout = 60
+    _looked = -math.inf
 
     def log_message(self, format: str, *args: Any) -> None:
         """Log nothing: every address holds the token."""
+
+    def get_environ(self) -> dict[str, Any]:
+        return super().get_environ() | {"agentspoor.is_gone": self._is_gone}
+
+    def _is_gone(self) -> bool:
+        """Whether the client has closed the connection. Its request must have been read."""
+        # A search asks after each of its many small steps.
+        if (now := time.monotonic()) < self._looked + 0.05:
+            return False
+        self._looked = now
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.connection, selectors.EVENT_READ)
+            try:
+                return bool(selector.select(0)) and not self.connection.recv(1, socket.MSG_PEEK)
+            except OSError:
+                return True
 
 
 class Dashboard(ThreadingMixIn, WSGIServer):

@@ -206,7 +206,7 @@ class Dashboard {
     }
   }
 
-  drawFindings({ findings, more, account, filters }, limit) {
+  drawFindings({ findings, more, full, account, filters }, limit) {
     for (const finding of findings)
       finding.replay = finding.key && route("replay", { session: finding.key });
     const onclick = () => this.search(this.query, limit * 10);
@@ -216,8 +216,10 @@ class Dashboard {
       more &&
         h(
           "p.notice",
-          `These are the first ${number(limit)} findings, and there are more. `,
-          h("button.link", { onclick }, `Load up to ${number(limit * 10)}`),
+          `These are the first ${number(findings.length)} findings, and there are more. `,
+          full
+            ? "Narrow the search, or run agentspoor who, to see the rest."
+            : h("button.link", { onclick }, `Load up to ${number(limit * 10)}`),
         ),
       findings.length ? new FindingList(findings).element : nothingFound(account, filters),
       h("p.empty", "Searched ", accountLine(account), "."),
