@@ -4,5 +4,6 @@ mod common;
 mod damage;
 mod index;
 mod input;
+mod lists;
 mod resume;
 mod search;

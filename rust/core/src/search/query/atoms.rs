@@ -61,7 +61,8 @@ struct Collector<'a> {
 impl Collector<'_> {
     fn close(&mut self) {
         if !self.run.is_empty() {
-            self.clauses.push(vec![std::mem::take(&mut self.run)]);
+            self.clauses.push(vec![self.run.clone()]);
+            self.run.clear();
         }
     }
 

@@ -124,17 +124,41 @@ impl Literals {
         best.map(|(_, length)| length)
     }
 
-    /// What a regex of the texts as alternatives would find.
-    pub fn find_at(&self, bytes: &[u8], from: usize) -> Option<Range<usize>> {
+    /// The first position from `at` on where a text may start, or that needs a closer look.
+    fn skip<const N: usize>(&self, bytes: &[u8], mut at: usize) -> usize {
+        let masks: [u64; N] = std::array::from_fn(|i| self.masks[i]);
         // `FOLD` does for ASCII. Other letters change their bytes, and even their length.
         let wide = if self.folding.is_some() { 0x8080_8080_8080_8080 } else { 0 };
-        (from..=bytes.len()).find_map(|at| {
-            let rest = &bytes[at..];
-            let plain = rest.first_chunk().map(|word| u64::from_le_bytes(*word));
-            let word = plain.filter(|word| word & wide == 0);
-            let word = word.unwrap_or_else(|| self.folded_word(rest)) | FOLD;
-            let is_likely = self.masks.iter().any(|mask| self.starts.may_hold(word & mask));
-            is_likely.then(|| self.match_length(rest))?.map(|length| at..at + length)
-        })
+        while let Some(word) = bytes.get(at..).and_then(|rest| rest.first_chunk()) {
+            let word = u64::from_le_bytes(*word) | FOLD;
+            if word & wide != 0 || masks.iter().any(|mask| self.starts.may_hold(word & mask)) {
+                break;
+            }
+            at += 1;
+        }
+        at
+    }
+
+    /// What a regex of the texts as alternatives would find.
+    pub fn find_at(&self, bytes: &[u8], mut at: usize) -> Option<Range<usize>> {
+        while at <= bytes.len() {
+            // A loop over a fixed number of masks keeps them in registers.
+            at = match self.masks.len() {
+                1 => self.skip::<1>(bytes, at),
+                2 => self.skip::<2>(bytes, at),
+                3 => self.skip::<3>(bytes, at),
+                4 => self.skip::<4>(bytes, at),
+                5 => self.skip::<5>(bytes, at),
+                _ => at,
+            };
+            let word = self.folded_word(&bytes[at..]) | FOLD;
+            if self.masks.iter().any(|mask| self.starts.may_hold(word & mask))
+                && let Some(length) = self.match_length(&bytes[at..])
+            {
+                return Some(at..at + length);
+            }
+            at += 1;
+        }
+        None
     }
 }

@@ -13,7 +13,7 @@ use super::Matcher;
 use super::atoms::{self, Atom, Choices, Clause};
 use super::literals::{self, FEW, Literals};
 use super::pairs::Pairs;
-use super::sampler::Sampler;
+use super::sampler::{self, Sampler};
 
 /// Whether these bytes escape a character that writers leave as it is.
 pub fn has_needless_escape(bytes: &[u8]) -> bool {
@@ -21,7 +21,7 @@ pub fn has_needless_escape(bytes: &[u8]) -> bool {
     NEEDLESS.find(bytes).is_some()
 }
 
-/// An atom of fewer bytes is too common to rule out much, and too short to sample for.
+/// An atom of fewer bytes is too common to rule out much, and slow to sample for.
 const LONG: usize = 8;
 
 enum Searcher {
@@ -75,13 +75,18 @@ impl Searcher {
         if clause.len() <= FEW {
             return Self::for_alike(clause);
         }
-        // A few odd atoms get a pass of their own, so that the rest can be sampled for.
-        let is_sampled = |atom: &Atom| atoms::folded(atom).is_some_and(|own| own.len() >= LONG);
-        let (long, odd): (Clause, Clause) =
-            without_rare_cases(clause).into_iter().partition(is_sampled);
-        if odd.len() > FEW {
+        let width = |atom: &Atom| atoms::folded(atom).map_or(0, |folded| folded.len());
+        if clause.iter().all(|atom| width(atom) >= LONG) {
             return Self::for_alike(clause);
         }
+        // A few odd atoms get a pass of their own, so that the rest can be sampled for.
+        let common = without_rare_cases(clause);
+        let mut widths: Vec<_> = common.iter().map(width).collect();
+        let least = (*widths.select_nth_unstable(FEW).1).min(LONG);
+        if least < sampler::SHORTEST {
+            return Self::for_alike(clause);
+        }
+        let (long, odd): (Clause, _) = common.into_iter().partition(|atom| width(atom) >= least);
         let parts = [long, odd].into_iter().filter(|part| !part.is_empty());
         let searchers: Option<Vec<_>> = parts.map(|part| Self::for_alike(&part)).collect();
         Some(searchers?.into_iter().flatten().collect())

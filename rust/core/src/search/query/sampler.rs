@@ -4,6 +4,9 @@
 use super::atoms::{self, Clause, FOLD};
 use super::grams::{self, Grams};
 
+/// No atom of fewer bytes can be sampled for.
+pub const SHORTEST: usize = 5;
+
 pub struct Sampler {
     table: Grams,
     grams: Vec<u64>,
