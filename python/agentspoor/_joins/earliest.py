@@ -98,7 +98,7 @@ def earliest(
             search.close()
         found = attribute(plan, question, Hits(sifted.hits(check)), search.handoffs())
         ordered, horizon = in_order(checked(found), did_first=True), sifted.horizon
-        first = [each for each in islice(ordered, count) if _rank(each) <= horizon]
+        first = [each for each in islice(search.watch(ordered), count) if _rank(each) <= horizon]
         if len(first) == count or horizon == _LAST:
             return first, search.account()
         # Too many of the hits were copies of one another.

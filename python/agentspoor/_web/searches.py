@@ -61,7 +61,8 @@ class Searches:
 
         options = options | {"progress": check}
         how = {name: options.pop(name, False) for name in ("regex", "ignore_case")}
-        question, limit = text_question(text, **how), min(limit, MOST_FINDINGS)
+        question, _ = text_question(text, **how)
+        limit = min(limit, MOST_FINDINGS)
         with self._turn(check):
             plan = Plan(self._catalog.paths, cast("Options", options))
             found, account = earliest(plan, question, limit + 1, check)

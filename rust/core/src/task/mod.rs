@@ -9,6 +9,8 @@ mod owners;
 mod plain;
 mod queue;
 mod row;
+mod screen;
+mod scripts;
 mod search;
 mod stats;
 mod values;
