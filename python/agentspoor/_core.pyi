@@ -35,8 +35,13 @@ class Chunk:
 @final
 class Scan:
     def __new__(
-        cls, request: Request, roots: Sequence[_Path], indexes: Sequence[_Path]
-    ) -> Scan: ...
+        cls,
+        request: Request,
+        roots: Sequence[_Path],
+        indexes: Sequence[_Path],
+        relatives: Relatives | None = None,
+    ) -> Scan:
+        """With `relatives`, the scan uses and adds to what that has looked up."""
     def poll(self) -> list[Chunk] | None:
         """What came within a short wait, or None at the end."""
     def progress(self) -> tuple[int, int]:

@@ -112,7 +112,10 @@ class Outlines:
         files = list(filter(may_read, missing))
         self._kept.update(dict.fromkeys(set(missing) - set(files)))
         if files:
-            chunks = iter(Scanner(self._plan, {"name": "outline"}, files=files, filter={}))
+            scanner = Scanner(
+                self._plan, {"name": "outline"}, files=files, filter={}, relatives=self.relatives
+            )
+            chunks = iter(scanner)
             self._coming.update(dict.fromkeys(files, chunks))
 
     def _await(self, path: str) -> Outline | None:

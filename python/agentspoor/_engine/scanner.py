@@ -32,6 +32,7 @@ class Scanner:
         threads: int | None = None,
         shard: Shard | None = None,
         indexes: Sequence[str] | None = None,
+        relatives: _core.Relatives | None = None,
     ) -> None:
         options, whole = plan.options, files is None
         self.plan = plan
@@ -56,7 +57,9 @@ class Scanner:
             "shard": shard,
         }
         try:
-            self._scan = _core.Scan({"job": job, "settings": settings}, self._roots, indexes)
+            self._scan = _core.Scan(
+                {"job": job, "settings": settings}, self._roots, indexes, relatives
+            )
         except _core.Refused as error:
             raise UsageError(self._explain(job, error)) from None
 

@@ -59,7 +59,8 @@ class Finder:
         self._relatives = Relatives()
 
     def heads(self, files: Sequence[str]) -> list[Head]:
-        return read_heads(Scanner(self.plan, _HEADS, files=files, filter={}))
+        scanner = Scanner(self.plan, _HEADS, files=files, filter={}, relatives=self._relatives)
+        return read_heads(scanner)
 
     def whole(self, heads: list[Head]) -> list[Head]:
         """These heads of one session with the rest of its files."""

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use agentspoor_core::harness::{self, ALL, Context, Harness, Home, Memo, Source, home};
@@ -20,7 +21,7 @@ use crate::names;
 /// Finds a transcript's relatives, remembering folder listings and headers between calls.
 #[pyclass(frozen)]
 #[derive(Default)]
-struct Relatives(Memo);
+pub struct Relatives(pub Arc<Memo>);
 
 impl Relatives {
     fn ask(

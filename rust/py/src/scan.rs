@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pythonize::depythonize;
 
+use crate::files::Relatives;
 use crate::{names, refused};
 
 /// Python handles Ctrl-C between waits of this length.
@@ -52,14 +53,17 @@ impl Scan {
 #[pymethods]
 impl Scan {
     #[new]
+    #[pyo3(signature = (request, roots, indexes, relatives = None))]
     fn new(
         py: Python,
         request: &Bound<PyAny>,
         roots: Vec<PathBuf>,
         indexes: Vec<PathBuf>,
+        relatives: Option<&Relatives>,
     ) -> PyResult<Self> {
         let mut request = Request { indexes, ..depythonize(request)? };
         request.settings.roots = roots;
+        request.settings.memo = relatives.map(|own| own.0.clone()).unwrap_or_default();
         let running = py.detach(|| task::start(request)).map_err(|refusal| refused(py, refusal))?;
         Ok(Self { running: Some(running).into(), process: std::process::id() })
     }

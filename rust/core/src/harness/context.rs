@@ -21,7 +21,7 @@ type Topic = (&'static str, PathBuf);
 const RECENT: usize = 16;
 
 /// Look-ups that several files need, made once in a scan.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Memo {
     tables: Mutex<HashMap<Topic, Slot>>,
     /// The one last asked for comes first. Each is a `OnceLock` of its topic's type.
@@ -89,6 +89,29 @@ impl Context<'_> {
 
     pub fn marks(self, file: &Path, build: impl FnOnce() -> Marks) -> Arc<Marks> {
         if self.memo.is_some() { self.recent("marks", file, build) } else { Arc::default() }
+    }
+
+    /// The top of the line of parents above `id`. Lines are remembered, so that a long one is
+    /// walked once and not once for each of its members.
+    pub fn root(self, place: &Path, id: &str, parent: impl Fn(&str) -> Option<String>) -> String {
+        let roots = self.recent("roots", place, Mutex::<HashMap<String, String>>::default);
+        let roots = || roots.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let (mut line, mut top) = (HashSet::new(), id.to_owned());
+        loop {
+            if let Some(known) = roots().get(&top) {
+                top.clone_from(known);
+                break;
+            }
+            line.insert(top.clone());
+            match parent(&top) {
+                // Where a circle ends depends on where it was entered.
+                Some(above) if line.contains(&above) => return top,
+                Some(above) => top = above,
+                None => break,
+            }
+        }
+        roots().extend(line.into_iter().map(|member| (member, top.clone())));
+        top
     }
 
     /// Another file's identity, from its own header alone.

@@ -41,6 +41,9 @@ pub struct Settings {
     pub roots: Vec<PathBuf>,
     #[serde(skip)]
     pub limits: Limits,
+    /// The many small scans of one join share their look-ups, which can take a whole store.
+    #[serde(skip)]
+    pub memo: Arc<Memo>,
 }
 
 /// One of `count` shares of the files, which together are all of them.
@@ -73,7 +76,7 @@ pub struct Shared {
     shard: Option<Shard>,
     listing: bool,
     limits: Limits,
-    memo: Memo,
+    memo: Arc<Memo>,
     cancelled: AtomicBool,
     files: AtomicU64,
     bytes: AtomicU64,
@@ -148,7 +151,7 @@ impl Scan {
             shard: settings.shard.filter(|shard| shard.count > 0),
             listing: settings.listing,
             limits: settings.limits,
-            memo: Memo::default(),
+            memo: settings.memo,
             cancelled: false.into(),
             files: 0.into(),
             bytes: 0.into(),

@@ -95,16 +95,14 @@ fn parentage(conversation: &Path, context: Context) -> Arc<Table> {
     })
 }
 
-/// The folders of a conversation's parent, that one's parent and so on.
-fn ancestors(conversation: &Path, table: &Table) -> Vec<PathBuf> {
-    let mut line = vec![conversation.to_owned()];
-    while let Some(parent) =
-        table.get(&name_of(&line[line.len() - 1])).and_then(|found| found.first())
-        && !line.contains(parent)
-    {
-        line.push(parent.clone());
-    }
-    line.split_off(1)
+fn parent_of(id: &str, table: &Table) -> Option<String> {
+    table.get(id)?.first().map(|folder| name_of(folder)).filter(|parent| parent != id)
+}
+
+/// The id of the conversation that this one descends from, or else its own.
+fn root_of(conversation: &Path, table: &Table, context: Context) -> String {
+    let brain = conversation.parent().unwrap_or(conversation);
+    context.root(brain, &name_of(conversation), |id| parent_of(id, table))
 }
 
 /// Collects the workspace of each conversation that the prompt history names.
@@ -185,9 +183,9 @@ impl Harness for Antigravity {
         let stem = with_parts(&source.path, |parts| parts.jsonl().unwrap_or(parts.name).to_owned());
         let folder = conversation_folder(&source.path);
         if let Some(folder) = &folder {
-            let above = ancestors(folder, &parentage(folder, context));
-            identity.session_id = Some(name_of(above.last().unwrap_or(folder)));
-            identity.parent_id = above.first().map(|parent| name_of(parent));
+            let table = parentage(folder, context);
+            identity.session_id = Some(root_of(folder, &table, context));
+            identity.parent_id = parent_of(&name_of(folder), &table);
             identity.agent_id = identity.parent_id.as_ref().map(|_| name_of(folder));
             identity.cwd = workspace(folder, context);
         }
@@ -210,7 +208,7 @@ impl Harness for Antigravity {
         };
         let (table, root) = (parentage(&folder, context), folder.with_file_name(root));
         let mut below: Vec<_> = table.keys().map(|child| folder.with_file_name(child)).collect();
-        below.retain(|child| ancestors(child, &table).last() == Some(&root));
+        below.retain(|child| *child != root && root_of(child, &table, context) == name_of(&root));
         below.sort();
         [root].iter().chain(&below).flat_map(|folder| transcripts(folder)).collect()
     }

@@ -82,20 +82,15 @@ fn files_of(thread: &str, near: &Path, context: Context) -> Vec<PathBuf> {
     threads(near, context).get(thread).cloned().unwrap_or_default()
 }
 
-/// A thread's parent, that thread's parent and so on, as far as their files exist.
-fn ancestors(parent: &str, near: &Path, context: Context) -> Vec<String> {
-    let mut line = vec![parent.to_owned()];
-    while let Some(file) = files_of(&line[line.len() - 1], near, context).first()
-        && let Some(above) = context.header(file)
-        && let Some(next) =
-            above.parent_id.filter(|id| above.agent_id.is_some() && !line.contains(id))
-    {
-        line.push(next);
-    }
-    line
+/// The thread that this one descends from, as far as the files between them exist.
+fn root_of(thread: &str, near: &Path, context: Context) -> String {
+    context.root(&store(near).0, thread, |id| {
+        let own = context.header(files_of(id, near, context).first()?)?;
+        own.agent_id.and(own.parent_id)
+    })
 }
 
-/// The files of a thread and of all that it came from. Unlike `ancestors`, this follows forks.
+/// The files of a thread and of all that it came from. Unlike `root_of`, this follows forks.
 fn sources(mut next: Option<String>, near: &Path, context: Context) -> Vec<PathBuf> {
     let mut files = Vec::new();
     while let Some(found) = next.take().map(|id| files_of(&id, near, context))
@@ -183,7 +178,7 @@ impl Harness for Codex {
                     continue;
                 };
                 // An old child names only its parent, which a shallow read takes for the root.
-                let root = own.session_id.and_then(|id| ancestors(&id, path, context).pop());
+                let root = own.session_id.map(|id| root_of(&id, path, context));
                 table.entry(root.unwrap_or_default()).or_default().push(file.clone());
             }
             table.values_mut().for_each(|files| files.sort());

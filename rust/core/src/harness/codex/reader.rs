@@ -8,7 +8,7 @@ use super::children::Children;
 use super::history::History;
 use super::scripts::Scripts;
 use super::user::UserRole;
-use super::{ancestors, thread_in_name, tools, verdict};
+use super::{root_of, thread_in_name, tools, verdict};
 use crate::harness::source::with_parts;
 use crate::harness::{Context, Reader};
 use crate::io::json::{self, Value};
@@ -106,7 +106,7 @@ impl<'a> CodexReader<'a> {
         let identity = &mut out.state.identity;
         let root = meta.get("session_id").string().filter(|root| *root != id);
         let child = subagent.exists() || parent.is_some();
-        let walked = || ancestors(parent.as_ref()?, self.path, self.context).pop();
+        let walked = || Some(root_of(parent.as_ref()?, self.path, self.context));
         identity.session_id = child.then(|| root.or_else(walked)).flatten().or(Some(id.clone()));
         identity.agent_id = child.then(|| id.clone());
         let role = spawn.any(&["agent_role", "agent_type"]).or(subagent.get("other"));

@@ -103,11 +103,16 @@ impl Database<'_, '_> {
 
     /// For a composer that names no folder: its root's, or that of the workspace that lists it.
     fn folder(&mut self, root: &str) -> Result<Owned> {
+        if let Some(known) = self.root_folders.get(root) {
+            return Ok(known.clone());
+        }
         let places = [self.header(root)?, self.value(&format!("composerData:{root}"))?];
         let mut uris = places.iter().map(|own| &own["workspaceIdentifier"]["uri"]);
         let listed =
             || self.folders.get_or_insert_with(|| workspace_folders(self.path)).get(root).cloned();
-        Ok(uris.find(|uri| !uri.is_null()).cloned().or_else(listed).unwrap_or_default())
+        let folder = uris.find(|uri| !uri.is_null()).cloned().or_else(listed).unwrap_or_default();
+        self.root_folders.insert(root.to_owned(), folder.clone());
+        Ok(folder)
     }
 
     pub fn composers(&mut self) -> Result<()> {

@@ -19,7 +19,8 @@ pub type Result<T> = rusqlite::Result<T>;
 
 pub fn convert(path: &Path, opened: &Opened, extent: Extent, feed: &mut Feed) -> io::Result<()> {
     sqlite::read(path, opened, |connection| {
-        Database { connection, path, extent, feed, going: true, folders: None }.read()
+        let root_folders = HashMap::new();
+        Database { connection, path, extent, feed, going: true, folders: None, root_folders }.read()
     })
 }
 
@@ -68,6 +69,8 @@ pub struct Database<'a, 'f> {
     going: bool,
     /// Read only if some composer does not name its folder.
     pub folders: Option<HashMap<String, Owned>>,
+    /// A root's row lists all its children, so it is not parsed again for each.
+    pub root_folders: HashMap<String, Owned>,
 }
 
 impl Database<'_, '_> {
