@@ -2,9 +2,11 @@
 
 pub mod atoms;
 mod blame;
+mod grams;
 mod image;
 mod inputs;
 pub mod leaves;
+mod literals;
 mod matcher;
 mod near;
 mod pairs;
@@ -159,7 +161,7 @@ impl Query {
     /// A line is a candidate if it passes any of these. See `Prefilter::new` for `words`.
     pub fn prefilters(&self, words: bool) -> &[Prefilter] {
         self.prefilters[usize::from(words)].get_or_init(|| match &self.probe {
-            Probe::Raw(matcher) => vec![Prefilter::raw(matcher.regex().cloned())],
+            Probe::Raw(matcher) => vec![Prefilter::of_bytes(matcher)],
             Probe::Text(matcher) => vec![Prefilter::new(&matcher.parsed, words)],
             Probe::Blame(_) if self.needles.is_empty() => vec![Prefilter::raw(None)],
             // The needles of `blame` are parts of a shell's script, which is always one string.
