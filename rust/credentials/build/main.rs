@@ -18,6 +18,8 @@ const MOST_GRAMS: usize = 1500;
 const REACH: i64 = 256;
 /// How the codes in `src/colour.rs` start.
 const COLOUR: &str = r"\x1b\[(?:[0-9][0-9;m]|m\x1b)|\\(?:u001[bB]|x1[bB])\[";
+/// What follows a program's name in each form that `src/command.rs` reads.
+const AFTER_PROGRAM: &str = r#"(?:\.exe)?(?:[ \t\x00][ -~]|["'],)"#;
 
 fn main() {
     println!("cargo::rerun-if-changed=rules");
@@ -34,6 +36,12 @@ fn main() {
         }
     }
     all.extend(tables(&own, "rules").cloned());
+    for rule in &mut all {
+        if let Some(programs) = text(rule, "programs") {
+            let regex = format!(r"\b(?:{}){AFTER_PROGRAM}", programs.replace(' ', "|"));
+            rule.insert("regex".into(), regex.into());
+        }
+    }
 
     // Text in a transcript has no file name for `path` to match.
     let (rejected, usable): (Vec<_>, Vec<_>) = all.iter().partition(|r| r.contains_key("path"));
@@ -92,10 +100,23 @@ fn compile(index: usize, rule: &Table, probes: &mut Probes) -> String {
          allowlists: {{ static LISTS: [Allowlist; {}] = [{}]; &LISTS }} }}",
         rule.get("secretGroup").and_then(Value::as_integer),
         text(rule, "requires").as_slice(),
-        variant(text(rule, "check").unwrap_or("shape")),
+        check(rule),
         variant(text(rule, "tier").unwrap_or("vendor")),
         allowlists.len(),
         allowlists.join(", "),
+    )
+}
+
+fn check(rule: &Table) -> String {
+    let Some(names) = text(rule, "options") else {
+        return variant(text(rule, "check").unwrap_or("shape"));
+    };
+    format!(
+        "Command(Options {{ names: {names:?}, with: {:?}, until: {:?}, skip: {}, takes: Takes::{} }})",
+        text(rule, "with").unwrap_or_default(),
+        text(rule, "until").unwrap_or_default(),
+        rule.get("skip").and_then(Value::as_integer).unwrap_or_default(),
+        variant(text(rule, "takes").unwrap_or("password")),
     )
 }
 

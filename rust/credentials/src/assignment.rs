@@ -1,7 +1,7 @@
 //! Reads the value in `KEY=value` and its relatives, and decides whether it is a secret.
 
 use crate::name::{self, Holds};
-use crate::text::{contains, is_one_of, is_word, name_around, strip_suffix, words};
+use crate::text::{contains, is_one_of, is_word, line_around, name_around, strip_suffix, words};
 use crate::value::{
     has_letter_and_digit, is_dotted, is_location, is_placeholder, is_record_id, is_wordy,
 };
@@ -15,6 +15,8 @@ const SECRET_WORDS: &str = "password passwd passphrase pass pwd secret token key
 /// A dotted value with one of these words is code or a file, and no pass phrase.
 const HOLDERS: &str = "env environ config cfg conf settings self this args opts options props \
     params var vars local data value values secrets credentials creds db user txt json yml yaml";
+/// Before "secret", these make it the name of one, as in `existingSecret`.
+const REFERRING: &str = "existing pull tls from kubernetes external";
 
 /// How surely the value is data and not code or prose.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +48,7 @@ pub fn secret(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
         // In a list of arguments, anything but a literal is a variable.
         let value = (option && name::takes_value(name)).then(|| literal(lead.end))??;
         return (!text[value.clone()].starts_with(b"--")).then_some(value);
-    } else if operator.trim_ascii().is_empty() {
+    } else if operator.iter().all(|&byte| byte == b'\\' || byte.is_ascii_whitespace()) {
         (option && name::takes_value(name)).then_some(false)?
     } else {
         // `${NAME:-default}` and `$NAME:` use the variable, `/etc/passwd:` is a file in a listing,
@@ -65,6 +67,9 @@ pub fn secret(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
         }
         (operator == b"=" && (capitals || option)) || (operator == b": " && capitals)
     };
+    if let Some((range, form)) = on_next_line(text, lead.end) {
+        return is_secret(holds, form, &text[range.clone()]).then_some(range);
+    }
     let (range, form) = match quoted(text, lead.end) {
         Some(range) => (range, Form::Quoted),
         None => {
@@ -80,14 +85,67 @@ pub fn secret(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
     let in_list = matches!(before, [.., b'?' | b'&' | b';']) && operator == b"=";
     let listed = in_list && holds == Holds::Password && !text[range.clone()].contains(&b'.');
     let form = if setting || listed { Form::Setting } else { form };
-    is_secret(holds, form, &text[range.clone()]).then_some(range)
+    let value = &text[range.clone()];
+    (is_secret(holds, form, value) && !is_reference(name, value, line_around(text, lead)))
+        .then_some(range)
+}
+
+/// A value that has the next line to itself, as in YAML's `|` or after a formatter's `= (`.
+fn on_next_line(text: &[u8], at: usize) -> Option<(Range<usize>, Form)> {
+    let opening = text[at..].iter().take(4).take_while(|b| b"|>-(\\\r".contains(b)).count();
+    let line = text[at + opening..].strip_prefix(b"\n")?;
+    let indent = line.iter().take(64).take_while(|b| b" \t".contains(b)).count();
+    let start = (indent > 1 || line.starts_with(b"\t")).then_some(at + opening + 1 + indent)?;
+    let (range, form, end) = match quoted(text, start) {
+        Some(range) => (range.clone(), Form::Quoted, range.end + 1),
+        None => bare(text, start, true).map(|range| (range.clone(), Form::Bare, range.end))?,
+    };
+    let is_alone = text.get(end).is_none_or(|next| b"\r\n,;)".contains(next));
+    // Unquoted and after anything but `|` or `>`, it is more likely the first line of a block.
+    let is_data = form == Form::Quoted || matches!(text[at], b'|' | b'>');
+    (is_alone && is_data).then_some((range, form))
+}
+
+/// Whether the value is the name under which a store keeps a secret, as in `--secret=prod-key2`.
+pub fn is_reference(name: &[u8], value: &[u8], line: &[u8]) -> bool {
+    let mut parts = words(name).rev();
+    let refers = parts.next().is_some_and(|last| is_one_of(last, "secret"))
+        && parts.next().map_or(name.starts_with(b"--"), |word| is_one_of(word, REFERRING));
+    // Such as `stripe`, `key2`, `k8s` or `2024`, and not `x7f3a9`.
+    let is_part = |part: &[u8]| {
+        let runs = part.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count();
+        is_wordy(part) || (runs <= 3 && part.len() <= 4) || runs <= 2
+    };
+    let parts = || value.split(|byte| b"-_./:=,".contains(byte));
+    let is_named = parts().all(|part| part.iter().all(u8::is_ascii_alphanumeric) && is_part(part));
+    let in_store = || ["gcloud", "docker", "podman"].iter().any(|tool| contains(line, tool));
+    refers && is_named && (parts().count() > 1 || in_store())
+}
+
+/// The string literal at `lead`'s end, where `lead` is a keyword such as SQL's `PASSWORD`.
+pub fn stated(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
+    let before = &text[lead.start.saturating_sub(120)..lead.end];
+    let is_sql = words(before).any(|word| is_one_of(word, "create alter grant identified"));
+    let (range, form) = match quoted(text, lead.end) {
+        Some(range) => (range, if is_sql { Form::Quoted } else { Form::Bare }),
+        // Oracle needs no quotes.
+        None if text[lead.clone()].starts_with(b"IDENTIFIED") => {
+            (bare(text, lead.end, false)?, Form::Bare)
+        }
+        None => return None,
+    };
+    let value = &text[range.clone()];
+    // In a program, the quote may end a message such as "Create a password ".
+    let is_phrase = is_sql && text[..range.start].ends_with(b"'") && !value.starts_with(b" ");
+    is_secret(Holds::Password, if is_phrase { Form::Setting } else { form }, value).then_some(range)
 }
 
 /// Whether the text ends in `name: ` or `"key": "`, as before the name in a name and value pair.
 fn follows_name_label(before: &[u8]) -> bool {
-    let gap = before.iter().rev().take(24).take_while(|b| b" :\"'\\".contains(b)).count();
+    let gap = before.iter().rev().take(24).take_while(|b| b" :=\"'\\".contains(b)).count();
     let (label, gap) = before.split_at(before.len() - gap);
-    gap.contains(&b':') && ["name", "key"].iter().any(|word| strip_suffix(label, word).is_some())
+    (gap.contains(&b':') || gap.contains(&b'='))
+        && ["name", "key"].iter().any(|word| strip_suffix(label, word).is_some())
 }
 
 /// Where the value starts, if `at` is the start of `str = `, `Optional[str] = ` or the like.
@@ -101,7 +159,7 @@ fn after_string_type(text: &[u8], at: usize) -> Option<usize> {
 }
 
 /// The inside of a string literal, whose quotes may themselves be escaped.
-fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
+pub fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
     let escapes = text[at..].iter().take(8).take_while(|&&b| b == b'\\').count();
     let quote = *text.get(at + escapes).filter(|b| b"\"'".contains(b))?;
     let start = at + escapes + 1;
@@ -109,7 +167,10 @@ fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
     for (end, &byte) in text.iter().enumerate().skip(start).take(LONGEST) {
         // A quote within the value has twice the escapes and one more.
         if byte == quote && run % (2 * escapes + 2) != 2 * escapes + 1 {
-            return Some(start..end - run.min(escapes));
+            let is_word = !text[start..end].is_empty() && !text[start..end].contains(&b' ');
+            if !(is_word && reopens(&text[end..])) {
+                return Some(start..end - run.min(escapes));
+            }
         } else if byte == b'\n' {
             return None;
         }
@@ -119,12 +180,29 @@ fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
     (text.len() - start < LONGEST).then_some(start..text.len() - run)
 }
 
+/// Whether a byte after a quote carries the word on, rather than starting the next piece of code.
+pub fn is_glued(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"!#$%*@^_~".contains(&byte)
+}
+
+/// Whether the quote that starts `rest` is part of a value: the word goes on to another quote, as
+/// in SQL's `'it''s'`, or in `"a"b"` once the escapes are undone.
+fn reopens(rest: &[u8]) -> bool {
+    let (quote, rest) = match rest {
+        [b'\'', b'\'', rest @ ..] => (b'\'', rest),
+        [quote, rest @ ..] => (*quote, rest),
+        [] => return false,
+    };
+    let mut word = rest.iter().take(LONGEST_PASSWORD).take_while(|byte| byte.is_ascii_graphic());
+    rest.first().is_some_and(|&next| is_glued(next)) && word.any(|&byte| byte == quote)
+}
+
 fn ends_word(byte: u8) -> bool {
     matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'\\')
 }
 
 /// Whether what follows a `;` or the like is more of a password, and no command, file or setting.
-fn goes_on(after: &[u8]) -> bool {
+pub fn goes_on(after: &[u8]) -> bool {
     let word = &after[..after.iter().take(64).take_while(|&&byte| !ends_word(byte)).count()];
     let random = has_letter_and_digit(word) && !is_wordy(word) && !is_type(word);
     random && word.len() >= 5 && !word.iter().any(|byte| b"=/.".contains(byte))
@@ -209,7 +287,7 @@ pub fn is_secret(holds: Holds, form: Form, value: &[u8]) -> bool {
     }
 }
 
-fn is_constant(value: &[u8]) -> bool {
+pub fn is_constant(value: &[u8]) -> bool {
     value.contains(&b'_') && value.iter().all(|&b| b.is_ascii_uppercase() || b == b'_')
 }
 

@@ -6,6 +6,8 @@
 
 mod assignment;
 mod colour;
+mod command;
+mod cookie;
 mod gram;
 mod name;
 mod pattern;
@@ -31,6 +33,8 @@ pub struct Match {
 }
 
 /// The credentials in `text`, in order and not overlapping. A specific rule beats a generic one.
+///
+/// The words of a command may have a NUL between them in place of a shell's spaces and quotes.
 ///
 /// Takes time linear in the text. A miss allocates only to compile or warm up a regex.
 pub fn find(text: &str) -> Vec<Match> {
@@ -63,7 +67,9 @@ pub fn assigned(key: &str, value: &str) -> Option<Match> {
         } else {
             assignment::Form::Quoted
         };
-        (0, "assigned-secret", assignment::is_secret(holds, form, bytes), password)
+        let plausible =
+            assignment::is_secret(holds, form, bytes) && !assignment::is_reference(key, bytes, b"");
+        (0, "assigned-secret", plausible, password)
     };
     let plausible = plausible && !rule::is_allowed(&bytes[start..]);
     if !plausible && !password {
@@ -74,4 +80,14 @@ pub fn assigned(key: &str, value: &str) -> Option<Match> {
         Some(token) if token.range == range => Some(token),
         token => (plausible || token.is_some()).then_some(Match { range, kind }),
     }
+}
+
+/// The secrets in a JSON member, if its key is that of a header such as `Set-Cookie`.
+pub fn cookies(key: &[u8], value: &str) -> Vec<Match> {
+    let mut found = Vec::new();
+    if text::strip_suffix(key, "cookie").is_some() {
+        let report = &mut |range| found.push(Match { range, kind: "cookie" });
+        cookie::values(value.as_bytes(), 0..value.len(), report);
+    }
+    found
 }

@@ -20,7 +20,7 @@ const PASS_OWNERS: &str = "db database mysql pg postgres redis mongo smtp mail e
     root user auth proxy ldap rabbitmq default key store keystore sudo vnc wifi";
 const SWITCHES: &str = "no ask prompt skip with without use show print reset require";
 const PUBLIC_ENDINGS: &str = "id ids uuid guid sha hash digest checksum commit fingerprint \
-    signature etag count tokens name path file url version at time";
+    signature etag count tokens name path file url arn ref version at time";
 
 pub fn holds(name: &[u8]) -> Option<Holds> {
     let mut words = words(name).rev();

@@ -1,8 +1,9 @@
 //! A rule, and the conditions that a match of its regex must still meet.
 
+use crate::command::{Options, Takes};
 use crate::pattern::{Pattern, Words};
 use crate::text::{contains, entropy, line_around, name_around, widen};
-use crate::{assignment, name, value};
+use crate::{assignment, cookie, name, value};
 use regex_automata::{Input, util::primitives::NonMaxUsize};
 use std::ops::Range;
 
@@ -56,7 +57,11 @@ enum Check {
     Url,
     Header,
     Generic,
+    /// With these, the regex only finds where to start reading.
     Assignment,
+    Statement,
+    Cookies,
+    Command(Options),
 }
 
 pub struct Allowlist {
@@ -84,7 +89,10 @@ impl Rule {
     pub fn candidate(&self, input: &Input, base: usize) -> Option<Candidate> {
         let regex = self.regex.get();
         let end = regex.search_half(input)?.offset();
-        if self.check == Check::Assignment {
+        if matches!(
+            self.check,
+            Check::Assignment | Check::Statement | Check::Cookies | Check::Command(_)
+        ) {
             return Some(Candidate { whole: base..base + end, secret: base + end..base + end });
         }
         let mut slots = [None::<NonMaxUsize>; 2 * GROUPS];
@@ -97,6 +105,15 @@ impl Rule {
             None => (1..GROUPS).filter_map(group).find(|range| !range.is_empty()),
         };
         Some(Candidate { secret: secret.unwrap_or(whole.clone()), whole })
+    }
+
+    /// Reports the place of each secret that the candidate holds or leads to.
+    pub fn secrets(&self, text: &[u8], found: Candidate, report: &mut dyn FnMut(Range<usize>)) {
+        match &self.check {
+            Check::Command(options) => options.passwords(text, found.whole.start, report),
+            Check::Cookies => cookie::values(text, found.whole.end..text.len(), report),
+            _ => self.judge(text, found).into_iter().for_each(report),
+        }
     }
 
     /// The secret's place, if the candidate is one.
@@ -117,12 +134,20 @@ impl Rule {
                 found.whole.start = name.start;
                 // `f(key, other)` passes a variable; `set("key", "other")` passes a value.
                 let argument = text[..found.secret.start].trim_ascii_end().ends_with(b",");
-                !argument && !name::is_public(&text[name]) && value::is_unexplained(secret)
+                !argument
+                    && !name::is_public(&text[name.clone()])
+                    && value::is_unexplained(secret)
+                    && !assignment::is_reference(&text[name], secret, b"")
             }
             Check::Assignment => {
                 found.secret = assignment::secret(text, &found.whole)?;
                 true
             }
+            Check::Statement => {
+                found.secret = assignment::stated(text, &found.whole)?;
+                true
+            }
+            Check::Cookies | Check::Command(_) => false,
         };
         let secret = &text[found.secret.clone()];
         let nearby = &text[widen(&found.whole, KEYWORD_REACH, text)];

@@ -36,7 +36,7 @@ fn search(bytes: &[u8]) -> (Vec<(usize, Range<usize>)>, bool) {
         if at >= *resume {
             let rule = &RULES[index];
             let next = run(rule, bytes, at, |candidate| {
-                found.extend(rule.judge(bytes, candidate).map(|range| (index, range)));
+                rule.secrets(bytes, candidate, &mut |range| found.push((index, range)));
             });
             *resume = next.max(*resume);
         }

@@ -82,6 +82,7 @@ pub fn is_url_password(user: &[u8], value: &[u8]) -> bool {
 pub fn is_location(value: &[u8]) -> bool {
     let starts = ["/", "./", "../", "~/", "arn:", "env:", "file:", "projects/"];
     contains(value, "://")
+        || value.ends_with(b":latest")
         || matches!(value, [_, b':', b'\\' | b'/', ..])
         || (is_wordy(value) && starts.iter().any(|start| value.starts_with(start.as_bytes())))
 }
