@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub use parse::{Failure, MAX_DEPTH, Tape};
 use parse::{Node, Shape};
-pub use text::{lossy, unescape, unescape_in, unit};
+pub use text::{escape, lossy, unescape, unescape_in, unit};
 
 /// A value, or the absence of one, so that look-ups chain: `record.get("a").get("b").str()`.
 #[derive(Clone, Copy)]
@@ -274,8 +274,8 @@ impl<'a> Value<'a> {
 
     /// Visits each string with the key it stands under, until `visit` returns true.
     ///
-    /// A flag such as `--password` is the key of the item after it, and a `name` that of the
-    /// `value` beside it.
+    /// A list is the key of its items, since a flag such as `-p` says what the next one is, and a
+    /// `name` is that of the `value` beside it.
     /// A key that is not a plain name is data, such as a file's path, and is visited too.
     pub fn strings(self, visit: &mut impl FnMut(Option<Self>, Self) -> bool) -> bool {
         if self.is_string() {
@@ -286,10 +286,8 @@ impl<'a> Value<'a> {
             let name = (key.raw() == b"value").then(|| self.get("name"));
             name.filter(|name| name.is_string()).unwrap_or(key)
         };
-        let mut flag = None;
         self.items().any(|item| {
-            let key = std::mem::replace(&mut flag, item.raw().starts_with(b"--").then_some(item));
-            if item.is_string() { visit(key, item) } else { item.strings(visit) }
+            if item.is_string() { visit(Some(self), item) } else { item.strings(visit) }
         }) || self.members().any(|(key, value)| {
             !text::is_name(key.raw()) && !text::is_name(&key.word()) && visit(None, key)
                 || value.is_string() && visit(Some(named(key)), value)

@@ -137,6 +137,14 @@ fn decode_with<S: Simd>(simd: S, mut rest: &[u8], out: &mut [u8]) -> usize {
     length
 }
 
+/// What the escape that `bytes` start with stands for, and its length.
+pub fn escape(bytes: &[u8]) -> Option<(char, usize)> {
+    match SHORT[usize::from(*bytes.get(1)?)] {
+        0 => code_point(bytes),
+        meaning => Some((meaning.into(), 2)),
+    }
+}
+
 /// A `\u` escape, or a pair of them, with its length.
 fn code_point(bytes: &[u8]) -> Option<(char, usize)> {
     let (code, length) = match (unit(bytes)?, unit(&bytes[6..])) {

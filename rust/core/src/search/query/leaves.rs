@@ -7,7 +7,7 @@ use crate::model::Body;
 
 pub struct Leaf<'a> {
     pub text: &'a str,
-    /// The member that it is the value of, if any.
+    /// The member that it is the value of, or the JSON of the list that it is in.
     pub key: &'a [u8],
     pub field: &'a dyn Fn() -> String,
 }
@@ -34,10 +34,10 @@ enum Form {
 
 /// The text as it is, then with each further level of escapes undone.
 pub fn script(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
-    visit(&Leaf { text, key: b"", field }) || unescaped(text, field, visit)
+    visit(&Leaf { text, key: b"", field }) || unescaped(text, b"", field, visit)
 }
 
-fn unescaped(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
+fn unescaped(text: &str, key: &[u8], field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
     let mut text = std::borrow::Cow::Borrowed(text);
     for _ in 1..MAX_NESTING {
         if memchr::memchr(b'\\', text.as_bytes()).is_none() {
@@ -47,7 +47,7 @@ fn unescaped(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool 
             decoded if decoded.len() < text.len() => text = decoded.into_owned().into(),
             _ => break,
         }
-        if visit(&Leaf { text: &text, key: b"", field }) {
+        if visit(&Leaf { text: &text, key, field }) {
             return true;
         }
     }
@@ -79,7 +79,9 @@ fn within(
         let leaf = Leaf { text: &text, key: key.map_or(b"", Value::raw), field: &field };
         match form {
             // A log line or JSON Lines holds escaped text without being one JSON value.
-            Form::Plain => visit(&leaf) || inner(visit) || unescaped(&text, &field, visit),
+            Form::Plain => {
+                visit(&leaf) || inner(visit) || unescaped(&text, leaf.key, &field, visit)
+            }
             Form::Encoded => inner(visit) || visit(&leaf),
             Form::Script => inner(visit) || script(&text, &field, visit),
         }
