@@ -28,11 +28,18 @@ def _mask(value: Any, depth: int) -> Any:
     if depth > _DEEPEST:
         return "[nested too deeply]"
     if isinstance(value, dict):
-        return {_text(key): _entry(key, item, depth + 1) for key, item in value.items()}
+        # In {"name": "DB_PASSWORD", "value": "..."} the name is the value's key.
+        names: dict[Any, str] = (
+            {"value": value["name"]} if isinstance(value.get("name"), str) else {}
+        )
+        return {
+            _text(key): _entry(names.get(key, key), item, depth + 1) for key, item in value.items()
+        }
     if isinstance(value, Record):
-        names = (field.name for field in dataclasses.fields(value))
-        return type(value)(**{name: _mask(getattr(value, name), depth + 1) for name in names})
-    return type(value)(_mask(item, depth + 1) for item in value)
+        fields = (field.name for field in dataclasses.fields(value))
+        return type(value)(**{name: _mask(getattr(value, name), depth + 1) for name in fields})
+    items = [_mask(item, depth + 1) for item in value]
+    return type(value)(_together(items) if all(type(item) is str for item in items) else items)
 
 
 def _text(text: str) -> str:
@@ -44,6 +51,19 @@ def _entry(key: str, value: Any, depth: int) -> Any:
     """Some values are credentials only by their name, as in {"DB_PASSWORD": "..."}."""
     if not isinstance(value, str):
         return _mask(value, depth)
-    name, alone = f'{_text(key)}="', _text(value)
-    named = mask(f'{name}{alone}"')
-    return named[len(name) : -1] if named.startswith(name) and named.endswith('"') else alone
+    name, alone = _text(key), _text(value)
+    named = mask(f'{name}="{alone}"')
+    if named.startswith(f'{name}="') and named.endswith('"'):
+        alone = named[len(name) + 2 : -1]
+    return _together({name: alone}).get(name, alone)
+
+
+def _together(texts: _T) -> _T:
+    """Masks what only a key or a neighbour gives away, as in ["redis-cli", "-a", "..."]."""
+    import json
+
+    try:
+        result: _T = json.loads(mask(json.dumps(texts, ensure_ascii=False)))
+    except ValueError:  # A match ran over the JSON between two texts.
+        return texts
+    return result

@@ -9,7 +9,12 @@ fn showable(text: &str) -> Cow<'_, str> {
     const LONGEST: usize = 1 << 20;
     match text.floor_char_boundary(LONGEST) {
         end if end == text.len() => text.into(),
-        end => format!("{}\n[and {} more bytes]", &text[..end], text.len() - end).into(),
+        end => {
+            // Half of a credential would no longer be recognised.
+            let near = text.floor_char_boundary(end - (8 << 10));
+            let end = near + text[near..end].rfind(['\n', ' ', ',']).unwrap_or(end - near);
+            format!("{}\n[and {} more bytes]", &text[..end], text.len() - end).into()
+        }
     }
 }
 
@@ -39,9 +44,13 @@ fn replaced(old: &str, new: &str) -> String {
     .concat()
 }
 
-/// None if the step shows no text.
 pub fn of_file(file: &FileStep) -> Option<String> {
-    let each = file.edits.iter().map(|edit| match edit {
+    of_edits(&file.edits)
+}
+
+/// None if the edits show no text. Every line of both sides is there, for masking to go by.
+pub fn of_edits(edits: &[Edit]) -> Option<String> {
+    let each = edits.iter().map(|edit| match edit {
         Edit::Replace { old, new } => replaced(old, new),
         Edit::Hunks(hunks) => hunks.clone(),
     });

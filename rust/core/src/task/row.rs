@@ -97,7 +97,7 @@ pub fn content(event: &Event, masker: &Masker, with_headline: bool) -> wire::Eve
     };
     let mut recorded = event.recorded_input();
     let input = call.tools.input(call, &recorded);
-    // A credential can run over a diff's lines, so the diff is made first and masked whole.
+    // Made from masked texts, the diff would not show that a password was changed.
     let diff = diff::of_input(&input).map(|diff| masker.mask_diff(&diff));
     let is_changed = masker.mask_json(&mut recorded, "");
     let input = if is_changed { call.tools.input(call, &recorded) } else { input };

@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Mutex;
 
+use agentspoor_credentials::Match;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{plain, report_problems, to_json};
-use crate::io::json::Value;
+use crate::io::json::{self, Value};
 use crate::model::{Event, EventType};
 use crate::read::{self, Sink, State};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
 use crate::search::mask;
-use crate::search::query::leaves::{self, Leaf};
 
 /// Most strings are a record's own ids and tags, and looking at each costs more than the text does.
 #[inline]
@@ -35,15 +35,15 @@ pub struct Values {
 }
 
 impl Values {
-    fn note(&self, leaf: &Leaf) -> bool {
-        for each in mask::credentials(leaf.text, leaf.key) {
+    /// `listed` is what the string's neighbours say about it.
+    fn note(&self, text: &str, key: &[u8], listed: Vec<Match>) {
+        for (value, kind) in mask::values(text, key, listed) {
             let mut found = self.found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            let kinds = found.entry(leaf.text[each.range].to_owned()).or_default();
-            if !kinds.contains(&each.kind) {
-                kinds.push(each.kind);
+            let kinds = found.entry(value).or_default();
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
             }
         }
-        false
     }
 }
 
@@ -53,6 +53,8 @@ struct Pass<'a> {
     values: &'a Values,
     recent: [Cell<u64>; 256],
     needs_reader: bool,
+    /// Room for decoded text.
+    buffer: Vec<u8>,
 }
 
 impl Pass<'_> {
@@ -61,7 +63,18 @@ impl Pass<'_> {
     fn is_new(&self, key: Option<Value>, string: Value) -> bool {
         let mark = xxh3_64(string.raw());
         self.recent[mark as usize % self.recent.len()].replace(mark) != mark
-            || key.is_some_and(|key| agentspoor_credentials::may_hold(key.raw()))
+            || key.is_some_and(|key| mask::is_telling(key.raw()))
+    }
+
+    fn read(&mut self, value: Value) {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        mask::each_string(value, &mut |key, string, listed| {
+            if !listed.is_empty() || may_hold_credential(key, string) && self.is_new(key, string) {
+                let text = json::unescape_in(string.raw(), &mut buffer);
+                self.values.note(&text, key.map_or(b"", Value::raw), listed);
+            }
+        });
+        self.buffer = buffer;
     }
 }
 
@@ -71,19 +84,16 @@ impl Sink for Pass<'_> {
     }
 
     fn event(&mut self, event: &Event) {
-        if event.r#type == EventType::Fragment {
-            event
-                .bodies
-                .iter()
-                .for_each(|&body| _ = leaves::of_body(body, &mut |leaf| self.values.note(leaf)));
+        for &body in event.bodies.iter().filter(|_| event.r#type == EventType::Fragment) {
+            match body.value() {
+                Some(value) => self.read(value),
+                None => self.values.note(&body.text(), b"", Vec::new()),
+            }
         }
     }
 
     fn end(&mut self, record: Option<Value>, _: &State) -> bool {
-        let wanted = |key: Option<Value>, string: Value| {
-            may_hold_credential(key, string) && self.is_new(key, string)
-        };
-        record.map(|record| leaves::of_record(record, wanted, &mut |leaf| self.values.note(leaf)));
+        record.into_iter().for_each(|record| self.read(record));
         true
     }
 }
@@ -97,13 +107,19 @@ impl Task for Values {
         let source = &entry.source;
         if source.class.is_plain_text() {
             plain::spans(source, &opened, worker, &mut |text, _| {
-                !self.note(&Leaf { text, key: b"", field: &String::new })
+                self.note(text, b"", Vec::new());
+                true
             })?;
         } else {
             let context = worker.shared.context().shallow();
             // Every string is looked at, so a reader is needed only to report text that was cut.
             let needs_reader = source.class.is_converted() || source.description().cuts_text;
-            let mut pass = Pass { values: self, recent: [const { Cell::new(0) }; _], needs_reader };
+            let mut pass = Pass {
+                values: self,
+                recent: [const { Cell::new(0) }; _],
+                needs_reader,
+                buffer: Vec::new(),
+            };
             let mut state = read::read(source, &opened, &mut worker.window, context, &mut pass)?;
             report_problems(&mut state, worker);
         }

@@ -1,5 +1,9 @@
 //! Hides credentials in everything that leaves the core.
 
+mod detect;
+mod reading;
+mod value;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -7,6 +11,9 @@ use agentspoor_credentials::Match;
 use serde::Deserialize;
 use serde_json::Value as Owned;
 
+pub use self::detect::{credentials, each_string, is_telling};
+pub use self::value::{is_distinctive, values};
+use crate::model::{Edit, diff};
 use crate::search::query::{BadPattern, Matcher, Patterns};
 
 /// Characters shown on each side of a match.
@@ -29,38 +36,24 @@ pub struct Masker {
     secret: Option<Matcher>,
 }
 
-/// The credentials in a string that is the value of `key`.
-pub fn credentials(text: &str, key: &[u8]) -> Vec<Match> {
-    let mut found = agentspoor_credentials::find(text);
-    let assigned = |key| agentspoor_credentials::assigned(str::from_utf8(key).ok()?, text);
-    if let Some(whole) = agentspoor_credentials::may_hold(key).then(|| assigned(key)).flatten() {
-        let covers = |part: &Match| {
-            whole.range.start <= part.range.start && part.range.end <= whole.range.end
-        };
-        if found.iter().all(covers) {
-            found = vec![whole];
-        }
-    }
+/// In order, and with overlapping ranges joined.
+fn merged(mut found: Vec<Match>) -> Vec<Match> {
+    found.sort_by_key(|each| each.range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        kept.range.end = if overlaps { kept.range.end.max(next.range.end) } else { kept.range.end };
+        overlaps
+    });
     found
-}
-
-/// Whether a credential's value is too unusual to occur by chance.
-pub fn is_distinctive(value: &str) -> bool {
-    value.len() >= 24
-        || value.len() >= 8
-            && value.contains(char::is_numeric)
-            && value.contains(char::is_alphabetic)
 }
 
 impl Masker {
     pub fn new(masking: &Masking) -> Result<Self, BadPattern> {
         let mut secret = masking.secret.clone();
         if let Some(patterns) = secret.as_mut().filter(|patterns| !patterns.regex) {
-            // A script or a fragment shows the text with its escapes.
-            let escape =
-                |text: &String| Owned::from(&**text).to_string().trim_matches('"').to_owned();
-            let once: Vec<_> = patterns.texts.iter().map(escape).collect();
-            patterns.texts.extend(once.iter().map(escape).chain(once.iter().cloned()));
+            let others: Vec<_> =
+                patterns.texts.iter().flat_map(|it| value::respelled(it)).collect();
+            patterns.texts.extend(others);
             patterns.texts.retain(|text| !text.is_empty());
             patterns.texts.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
             patterns.texts.dedup();
@@ -69,26 +62,28 @@ impl Masker {
         Ok(Self { reveal: masking.reveal, secret: secret.as_ref().map(Matcher::new).transpose()? })
     }
 
-    /// What to hide, in order and without overlaps.
-    fn ranges(&self, text: &str, key: &[u8]) -> Vec<Match> {
-        let mut found = if self.reveal { Vec::new() } else { credentials(text, key) };
-        let Some(secret) = &self.secret else { return found };
-        let mut from = 0;
-        while from < text.len()
-            && let Some(range) = secret.find_at(text.as_bytes(), from)
-        {
-            from = range.end.max(range.start + 1);
-            let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-            found.extend((!range.is_empty()).then_some(Match { range, kind: "secret" }));
+    fn find_secret(&self, text: &str, found: &mut Vec<Match>) {
+        let Some(secret) = &self.secret else { return };
+        let look = |text: &str, found: &mut Vec<Match>| {
+            let mut from = 0;
+            while from < text.len()
+                && let Some(range) = secret.find_at(text.as_bytes(), from)
+            {
+                from = range.end.max(range.start + 1);
+                let range =
+                    text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+                found.extend((!range.is_empty()).then_some(Match { range, kind: "secret" }));
+            }
+        };
+        detect::at_each_level(text, &look, found);
+    }
+
+    /// Adds what to hide in a string that is the value of `key`.
+    fn find(&self, text: &str, key: &[u8], found: &mut Vec<Match>) {
+        if !self.reveal {
+            detect::in_member(text, key, found);
         }
-        found.sort_by_key(|each| each.range.start);
-        found.dedup_by(|next, kept| {
-            let overlaps = next.range.start < kept.range.end;
-            kept.range.end =
-                if overlaps { kept.range.end.max(next.range.end) } else { kept.range.end };
-            overlaps
-        });
-        found
+        self.find_secret(text, found);
     }
 
     /// Appends `text[part]`, with a label for each hidden range that starts in it.
@@ -101,24 +96,34 @@ impl Masker {
         out.push_str(&text[at..part.end]);
     }
 
-    fn mask_member<'a>(&self, text: &'a str, key: &[u8]) -> Cow<'a, str> {
-        let hidden = self.ranges(text, key);
+    /// `hidden` is what the string's neighbours say about it.
+    fn mask_member<'a>(&self, text: &'a str, key: &[u8], mut hidden: Vec<Match>) -> Cow<'a, str> {
+        self.find(text, key, &mut hidden);
         if hidden.is_empty() {
             return text.into();
         }
         let mut masked = String::with_capacity(text.len());
-        Self::write(text, 0..text.len(), &hidden, &mut masked);
+        Self::write(text, 0..text.len(), &merged(hidden), &mut masked);
         masked.into()
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.mask_member(text, b"")
+        self.mask_member(text, b"", Vec::new())
     }
 
-    /// A key that runs over removed and added lines gets a label for each, so the change shows.
+    /// The masked diff of a file's edits. None if they show no text.
+    pub fn diff_of_edits(&self, edits: &[Edit]) -> Option<String> {
+        diff::of_edits(edits).map(|diff| self.mask_diff(&diff))
+    }
+
+    /// Masks the old and the new text each on its own, as the files had them. A key that runs
+    /// over removed and added lines gets a label for each, so the change shows.
     pub fn mask_diff(&self, diff: &str) -> String {
-        let (mut masked, mut at) = (String::with_capacity(diff.len()), 0);
-        for Match { range, kind } in self.ranges(diff, b"") {
+        let (mut masked, mut at, mut found) = (String::with_capacity(diff.len()), 0, Vec::new());
+        detect::on_each_side(diff, &|side, found| self.find(side, b"", found), &mut found);
+        // A pattern may have been copied from a patch, marks and all.
+        self.find_secret(diff, &mut found);
+        for Match { range, kind } in merged(found) {
             masked.extend([&diff[at..range.start], "[masked:", kind, "]"]);
             let start = diff[..range.start].rfind('\n').map_or(0, |before| before + 1);
             let lines = diff[start..range.end].lines();
@@ -135,7 +140,9 @@ impl Masker {
 
     /// Returns whether anything was hidden.
     pub fn mask_in_place(&self, text: &mut String, key: &str) -> bool {
-        let Cow::Owned(masked) = self.mask_member(text, key.as_bytes()) else { return false };
+        let Cow::Owned(masked) = self.mask_member(text, key.as_bytes(), Vec::new()) else {
+            return false;
+        };
         *text = masked;
         true
     }
@@ -146,11 +153,20 @@ impl Masker {
         match value {
             Owned::String(text) => is_changed = self.mask_in_place(text, key),
             Owned::Array(items) => {
-                // In a command's words, a flag names the word after it.
-                let mut flag: Option<String> = None;
-                for item in items {
-                    is_changed |= self.mask_json(item, flag.as_deref().unwrap_or(key));
-                    flag = item.as_str().filter(|word| word.starts_with("--")).map(str::to_owned);
+                let mut listed = vec![Vec::new(); items.len()];
+                if !self.reveal {
+                    let text = |item| Cow::from(Owned::as_str(item).unwrap_or_default());
+                    let found = detect::in_list(&items.iter().map(text).collect::<Vec<_>>());
+                    found.into_iter().for_each(|(index, each)| listed[index].push(each));
+                }
+                for (item, hidden) in items.iter_mut().zip(listed) {
+                    let Owned::String(text) = item else {
+                        is_changed |= self.mask_json(item, key);
+                        continue;
+                    };
+                    if let Cow::Owned(masked) = self.mask_member(text, key.as_bytes(), hidden) {
+                        (*text, is_changed) = (masked, true);
+                    }
                 }
             }
             Owned::Object(members) => {
@@ -171,14 +187,37 @@ impl Masker {
         is_changed
     }
 
+    /// What to hide in `text[near]`, counted from its start.
+    fn hidden_near(&self, text: &str, key: &[u8], near: Range<usize>, at: usize) -> Vec<Match> {
+        let (mut hidden, mut more) = (Vec::new(), Vec::new());
+        self.find(&text[near.clone()], key, &mut hidden);
+        // `secrets` asks about each of a text's values, so cannot afford to read a long one whole.
+        // It need not, because it knows them all.
+        let is_followed =
+            |each: &Match| each.kind == "secret" && each.range.contains(&(at - near.start));
+        if !self.reveal && (text.len() + key.len() <= 8 * REACH || !hidden.iter().any(is_followed))
+        {
+            detect::by_neighbours(text, key, &mut more);
+            if near.len() < text.len() {
+                detect::by_structure(text, &mut more);
+            }
+        }
+        for Match { range, kind } in more {
+            let [start, end] =
+                [range.start, range.end].map(|at| at.clamp(near.start, near.end) - near.start);
+            hidden.extend((start < end).then_some(Match { range: start..end, kind }));
+        }
+        merged(hidden)
+    }
+
     /// Text centred on a match, and the match's place in it, in characters.
     ///
     /// Credentials are found in the text around it before it is cut, so that an edge never
     /// leaves half of one showing.
     pub fn snippet(&self, text: &str, key: &[u8], found: Range<usize>) -> (String, (usize, usize)) {
         let from = text.floor_char_boundary(found.start.saturating_sub(REACH));
-        let near = &text[from..text.ceil_char_boundary(found.start + LONGEST_MATCH + REACH)];
-        let hidden = self.ranges(near, key);
+        let to = text.ceil_char_boundary(found.start + LONGEST_MATCH + REACH);
+        let (near, hidden) = (&text[from..to], self.hidden_near(text, key, from..to, found.start));
         let around =
             |at: usize| hidden.iter().map(|each| &each.range).find(|r| r.start < at && at < r.end);
         let back = |at: usize| around(at).map_or(at, |range| range.start);
