@@ -15,6 +15,7 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import literals, search_job
 from agentspoor._joins.findings import Attribution, Hits, collect, time_order
 from agentspoor._joins.search import Search
+from agentspoor._joins.spellings import plainest
 from agentspoor._model.account import Account
 from agentspoor._model.records import Finding, Secret
 from agentspoor._model.results import Results
@@ -62,7 +63,7 @@ def group(
     found: Iterable[tuple[Finding, int | None]], kinds: dict[str, list[str]], *, reveal: bool
 ) -> list[Secret]:
     values = list(kinds)
-    prints = [fingerprint(value) for value in values]
+    prints = [fingerprint(plainest(value, kinds)) for value in values]
     places: dict[str, list[Finding]] = {}
     counts: Counter[str] = Counter()
     for finding, index in found:
