@@ -183,3 +183,14 @@ def test_an_empty_cluster_and_a_lost_scheduler(tmp_path, cedar, mark):
         results = agentspoor.who("deploy", client=cluster.address, progress=kill_once_held)
         assert list(results) == [] and not results.account.complete
         assert [problem.reason for problem in results.account.errors] == ["the scheduler was lost"]
+
+
+def test_a_lost_scheduler_prints_only_the_account(tmp_path, cedar, mark, run):
+    with Cluster(tmp_path) as cluster, ThreadPoolExecutor() as pool:
+        add_stalling(cluster, mark, cedar=cedar)
+        running = pool.submit(run, "who", "deploy", "--scheduler", cluster.address)
+        wait_for(mark.exists)
+        cluster.kill("scheduler")
+        done = running.result()
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "the scheduler was lost" in line) == (3, True)

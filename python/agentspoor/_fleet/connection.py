@@ -39,8 +39,8 @@ def require_dask() -> None:
 def silence_dask() -> None:
     """For a command, whose stderr is the account, which names whatever went wrong."""
     require_dask()
-    for name in ("distributed", "tornado", "asyncio"):
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    # Dask gives several loggers a level and a handler of their own.
+    logging.disable()
     warnings.filterwarnings("ignore", module="distributed")
 
 
