@@ -1,14 +1,17 @@
 """The command line. Each command lives in its own module and is imported when it is run."""
 
+import errno
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, UsageError
+from agentspoor._cli import streams
+from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, NotFoundError, UsageError
 
 # Command name to the module that defines a click command of that name, in help order.
 _COMMANDS = {
@@ -30,6 +33,12 @@ _COMMANDS = {
     "index": "index",
     "completion": "completion",
 }
+# For these, status 1 means "not found", so a failure is 3.
+_SEARCHES = ("who", "grep", "blame", "secrets", "sessions")
+# The commands that stop when stdout closes, and their status then. The first ones print only what
+# they have found. Nobody can use a dashboard without its address.
+_UNREAD = {"who": 0, "grep": 0, "blame": 0, "secrets": 0, "show": 0, "timeline": 0, "dashboard": 1}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Commands(click.Group):
@@ -49,16 +58,6 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands if c])
 
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            # click would exit 1, which means "not found". The reader has what it wanted.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 0
-        return status
-
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="agentspoor", message="%(prog)s %(version)s")
@@ -74,7 +73,7 @@ def cli() -> None:
       0  found
       1  not found, and everything was searched
       2  wrong usage
-      3  not found, but something could not be searched
+      3  not found, but something could not be searched; or out of disk space
       4  internal error
     """
 
@@ -86,9 +85,17 @@ def _complain(message: str) -> None:
 
 
 def _run() -> int:
+    name = next((word for word in sys.argv[1:] if word in _COMMANDS), "")
+    failed = 3 if name in _SEARCHES else 1
+    if name in _UNREAD:
+        streams.stop_with_reader()
     try:
         # On Windows click would expand ~, variables and wildcards in TEXT.
         status = cli.main(prog_name="agentspoor", standalone_mode=False, windows_expand_args=False)
+        with suppress(streams.ReaderGone):
+            sys.stdout.flush()
+    except streams.ReaderGone:
+        return _UNREAD[name]
     except (click.Abort, KeyboardInterrupt):
         return 130
     except click.exceptions.NoArgsIsHelpError as error:
@@ -111,10 +118,15 @@ def _run() -> int:
             for candidate in error.candidates:
                 if candidate not in str(error):
                     print(f"  {inert(candidate)}", file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 1
+        if isinstance(error, UsageError):
+            return 2
+        return 1 if isinstance(error, NotFoundError) else failed
     except SystemExit:
         raise
     except BaseException as error:  # A Rust panic is a BaseException. It must not look like a miss.
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            _complain(f"the disk or the temporary folder is full: {error.strerror}")
+            return failed
         if os.environ.get("AGENTSPOOR_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         detail = "" if "--secret" in sys.argv else f": {error}"
@@ -125,11 +137,12 @@ def _run() -> int:
 
 def main() -> NoReturn:
     """Run a command and exit with the status that it returns."""
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+    streams.guard()
     # What is loaded stays until the end, so the collector need not visit it, not even at exit.
     gc.freeze()
     status = _run()
+    # A command that failed may have left output behind. Its status stands.
+    with suppress(streams.ReaderGone, AgentspoorError):
+        sys.stdout.flush()
     gc.freeze()
     sys.exit(status)

@@ -13,6 +13,7 @@ from agentspoor._model.account import Problem
 from agentspoor._model.text import inert, plural, size
 
 _OUTCOMES = ("added", "grown", "rewritten", "restored", "unchanged")
+_UNFINISHED = "The last run of archive did not finish. Run it again to copy the rest."
 
 
 @click.command()
@@ -73,6 +74,8 @@ def verify(dest: str, quiet: bool, as_json: bool, reveal: bool) -> int:
     """
     result = verify_archive(dest, reveal=reveal)
     _name(result.errors)
+    if result.interrupted and (quiet or as_json):
+        warn(f"warning: the archive is unfinished. {_UNFINISHED}")
     if as_json:
         write_json(result.to_dict())
         return 0 if result.ok else 1
@@ -84,9 +87,10 @@ def verify(dest: str, quiet: bool, as_json: bool, reveal: bool) -> int:
         found = ", ".join(f"{len(items):,} {how}" for how, items in faults.items() if items)
         hosts = f", from {inert(', '.join(result.hosts))}" if result.hosts else ""
         extent = f"{plural(result.files, 'file')}, {size(result.bytes)}{hosts}"
-        lines = [f"Intact: {extent}." if result.ok else f"NOT intact: {found} (of {extent})."]
+        verdict = "UNFINISHED, but intact as far as it goes" if result.interrupted else "Intact"
+        lines = [f"{verdict}: {extent}." if result.ok else f"NOT intact: {found} (of {extent})."]
         if result.interrupted:
-            lines.append("The last run of archive did not finish. Run it again to copy the rest.")
+            lines.append(_UNFINISHED)
             lines.append("Its journal vouches for some files, and the hash below leaves it out.")
         write_lines([*lines, f"Manifest SHA-256: {result.manifest_sha256}"])
     return 0 if result.ok else 1

@@ -1,8 +1,11 @@
 """Sorting more items than fit in memory."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from operator import itemgetter
 from typing import IO, Any, Generic, TypeVar
+
+from agentspoor._model.errors import AgentspoorError
 
 T = TypeVar("T")
 
@@ -31,6 +34,22 @@ class Spool(Generic[T]):
             self._spill()
 
     def _spill(self) -> None:
+        import tempfile
+
+        try:
+            self._write_run()
+        except OSError as error:
+            if self._file:
+                # Closing tries the failed write again.
+                with suppress(OSError):
+                    self._file.close()
+            folder = f" {tempfile.tempdir}" if tempfile.tempdir else ""
+            raise AgentspoorError(
+                f"the temporary folder{folder} is full or cannot be written ({error.strerror}); "
+                "make room there, or set TMPDIR to another folder"
+            ) from None
+
+    def _write_run(self) -> None:
         import pickle
         import tempfile
 
@@ -39,6 +58,7 @@ class Spool(Generic[T]):
         start = file.tell()
         for at in range(0, len(self._items), _BATCH):
             pickle.dump(self._items[at : at + _BATCH], file, pickle.HIGHEST_PROTOCOL)
+        file.flush()
         self._runs.append((start, file.tell()))
         self._items, self._weight = [], 0
 

@@ -30,7 +30,7 @@ def run(store: Store, *args: str, timeout: float, cwd: Path | None = None) -> Ou
         raise JobError("there is no `claude` program on PATH", "no-claude")
     command = f"`claude {args[0]}`"
     # Files, not pipes: a daemon that claude starts would hold a pipe open for its whole life.
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with _scratch_file() as out, _scratch_file() as err:
         try:
             status = subprocess.run(
                 [os.path.abspath(program), *args],
@@ -65,6 +65,15 @@ def agents(store: Store) -> list[dict[str, Any]]:
     if not isinstance(entries, list):
         raise JobError("`claude agents --json` did not print a JSON array")
     return [entry for entry in entries if isinstance(entry, dict)]
+
+
+def _scratch_file() -> IO[bytes]:
+    try:
+        return tempfile.TemporaryFile()
+    except OSError as error:
+        raise JobError(
+            f"the temporary folder is full or cannot be written: {cause(error)}"
+        ) from None
 
 
 def _text(file: IO[bytes]) -> str:

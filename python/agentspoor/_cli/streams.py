@@ -1,0 +1,73 @@
+"""Standard streams that can close or fill up without hiding how the command went."""
+
+import errno
+import io
+import os
+import sys
+from typing import Any, TextIO
+
+from agentspoor._model.errors import AgentspoorError
+
+# Windows reports a closed pipe as EINVAL.
+_CLOSED = (errno.EPIPE, errno.ECONNRESET, *[errno.EINVAL] * (os.name == "nt"))
+
+_stops_early = False
+
+
+class ReaderGone(BaseException):
+    """Nobody reads stdout any more. As an OSError, click would turn it into status 1."""
+
+
+def stop_with_reader() -> None:
+    """Raise `ReaderGone` if stdout closes. Otherwise the command goes on to its end unheard."""
+    global _stops_early
+    _stops_early = True
+
+
+class _Outlet(io.RawIOBase):
+    """After one failure it drops everything, so that the flush at exit cannot fail as well."""
+
+    def __init__(self, raw: Any, *, is_output: bool) -> None:
+        self._raw, self._is_output, self._failed = raw, is_output, False
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return int(self._raw.fileno())
+
+    def isatty(self) -> bool:
+        return bool(self._raw.isatty())
+
+    def write(self, data: Any) -> Any:
+        if self._failed:
+            return len(data)
+        try:
+            return self._raw.write(data)
+        except OSError as error:
+            self._failed = True
+            if self._is_output and error.errno not in _CLOSED:
+                raise AgentspoorError(f"cannot write the output: {error.strerror}") from None
+            if self._is_output and _stops_early:
+                raise ReaderGone from None
+            return len(data)
+
+
+def _guarded(stream: Any, *, is_output: bool) -> TextIO:
+    if stream is None:  # It was closed before the program started.
+        return open(os.devnull, "w", encoding="utf-8", errors="backslashreplace")
+    outlet = _Outlet(getattr(stream.buffer, "raw", stream.buffer), is_output=is_output)
+    return io.TextIOWrapper(
+        io.BufferedWriter(outlet),
+        encoding=stream.encoding,
+        errors="backslashreplace",
+        line_buffering=stream.line_buffering or stream.write_through,
+    )
+
+
+def guard() -> None:
+    """Replace the process's own stdout and stderr. Those that a caller put there are left."""
+    if sys.stdout is sys.__stdout__:
+        sys.stdout = _guarded(sys.stdout, is_output=True)
+    if sys.stderr is sys.__stderr__:
+        sys.stderr = _guarded(sys.stderr, is_output=False)
