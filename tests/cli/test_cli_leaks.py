@@ -7,13 +7,16 @@ import random
 import re
 import shlex
 import string
+from threading import Thread
 from urllib.parse import quote
 
 import pytest
 
 import agentspoor
 from agentspoor._engine.masking import masked
+from agentspoor._web.server import Dashboard
 from claude_store import Store
+from web.test_dashboard_server import ask, found, listed
 
 
 def in_json(text):
@@ -30,7 +33,7 @@ SPELLINGS = {
     "slashes": lambda text: in_json(text).replace("/", "\\/"),
     "lower hex": lambda text: with_codes(text, "04x"),
     "upper hex, twice": lambda text: in_json(with_codes(text, "04X")),
-    "thrice": lambda text: in_json(in_json(with_codes(text, "04x"))),
+    "five times": lambda text: in_json(in_json(in_json(in_json(with_codes(text, "04x"))))),
     "percent": lambda text: quote(text, safe=""),
     "html": html.escape,
 }
@@ -94,6 +97,7 @@ def planted(tmp_path_factory):
                 values.append(value := made_up(len(values)))
                 field(main, f"needle\n{spell(place.format(value))}\nend")
                 main.say(f"OTHER_PASSWORD='{value}'")
+    main.raw({"type": "custom-title", "customTitle": f"redis-cli -a {made_up(-1)}"})
     return store.home, [made_up(-1), *values]
 
 
@@ -132,13 +136,25 @@ def test_no_command_shows_a_planted_value(planted, run, tmp_path, command):
     assert_hidden(values, done.stdout + done.stderr + page)
 
 
+def test_nor_does_the_dashboard(planted):
+    home, values = planted
+    with Dashboard(home, {}, 0) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        sessions = listed(server)
+        page = ask(server, "/replay", session=sessions[0]["key"]).text
+        shown = repr([sessions, found(server, PART)])
+        server.shutdown()
+    assert "[masked:" in page and "[masked:" in shown
+    assert_hidden(values, page + shown)
+
+
 def test_each_value_is_one_secret_with_its_plain_fingerprint(planted):
     home, values = planted
-    found = list(agentspoor.secrets(home, reveal=True))
-    assert sorted((each.value, each.fingerprint) for each in found) == sorted(
+    secrets = list(agentspoor.secrets(home, reveal=True))
+    assert sorted((each.value, each.fingerprint) for each in secrets) == sorted(
         (value, fingerprint(value)) for value in values
     )
-    assert min(each.count for each in found if each.value != values[0]) >= 2
+    assert min(each.count for each in secrets if each.value != values[0]) >= 2
 
 
 @pytest.mark.parametrize("symbol", ['"', "\\", "'", "é", "<"])

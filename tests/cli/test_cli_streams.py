@@ -86,6 +86,7 @@ def no_room():
         ("grep curl --demo", "", 3, "cannot write the output"),
         ("timeline --demo --format csv", "", 1, "cannot write the output"),
         ("--help", "", 1, "cannot write the output"),
+        ("index build --demo", "", 1, "cannot write"),
     ],
 )
 def test_a_full_disk_is_named(tmp_path, command, setup, status, message):

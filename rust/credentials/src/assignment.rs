@@ -74,7 +74,7 @@ pub fn secret(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
         Some(range) => (range, Form::Quoted),
         None => {
             let in_query = matches!(before, [.., b'?' | b'&']);
-            (bare(text, lead.end, setting && !in_query)?, Form::Bare)
+            (bare(text, lead.end, setting, in_query)?, Form::Bare)
         }
     };
     // In `NAME: Type = value`, this was the type.
@@ -98,7 +98,9 @@ fn on_next_line(text: &[u8], at: usize) -> Option<(Range<usize>, Form)> {
     let start = (indent > 1 || line.starts_with(b"\t")).then_some(at + opening + 1 + indent)?;
     let (range, form, end) = match quoted(text, start) {
         Some(range) => (range.clone(), Form::Quoted, range.end + 1),
-        None => bare(text, start, true).map(|range| (range.clone(), Form::Bare, range.end))?,
+        None => {
+            bare(text, start, true, false).map(|range| (range.clone(), Form::Bare, range.end))?
+        }
     };
     let is_alone = text.get(end).is_none_or(|next| b"\r\n,;)".contains(next));
     // Unquoted and after anything but `|` or `>`, it is more likely the first line of a block.
@@ -130,7 +132,7 @@ pub fn stated(text: &[u8], lead: &Range<usize>) -> Option<Range<usize>> {
         Some(range) => (range, if is_sql { Form::Quoted } else { Form::Bare }),
         // Oracle needs no quotes.
         None if text[lead.clone()].starts_with(b"IDENTIFIED") => {
-            (bare(text, lead.end, false)?, Form::Bare)
+            (bare(text, lead.end, false, false)?, Form::Bare)
         }
         None => return None,
     };
@@ -208,8 +210,18 @@ pub fn goes_on(after: &[u8]) -> bool {
     random && word.len() >= 5 && !word.iter().any(|byte| b"=/.".contains(byte))
 }
 
+/// Whether what follows an `&` is more of a password, and no parameter or HTML entity.
+fn is_more(after: &[u8]) -> bool {
+    let in_word = |byte: &&u8| !ends_word(**byte) && !b"&;,".contains(byte);
+    let word = &after[..after.iter().take(64).take_while(in_word).count()];
+    word.first().is_some_and(u8::is_ascii_alphanumeric)
+        && !word.contains(&b'=')
+        && !is_one_of(word, "amp lt gt quot apos nbsp")
+}
+
 /// An unquoted value. In a setting, punctuation within the word is part of it.
-fn bare(text: &[u8], start: usize, setting: bool) -> Option<Range<usize>> {
+fn bare(text: &[u8], start: usize, setting: bool, in_query: bool) -> Option<Range<usize>> {
+    let setting = setting && !in_query;
     let rest = &text[start..];
     // In `TOKEN=API_TOKEN=value`, the second name has the value.
     let word = rest.iter().take(64).take_while(|&&b| is_word(b)).count();
@@ -223,7 +235,8 @@ fn bare(text: &[u8], start: usize, setting: bool) -> Option<Range<usize>> {
         }
         byte if at >= LONGEST_PASSWORD && !is_word(byte) && !b"+/=.%-".contains(&byte) => true,
         b'&' if rest.get(at + 1) == Some(&b'&') => true,
-        b',' | b'&' | b')' | b'}' | b']' => !setting,
+        b'&' => !setting && (at == 0 || in_query || !is_more(&rest[at + 1..])),
+        b',' | b')' | b'}' | b']' => !setting,
         // Padding ends a value.
         b'=' => at == 0,
         _ => at > 0 && rest[at - 1] == b'=' && (!setting || at > LONGEST_PASSWORD / 4),

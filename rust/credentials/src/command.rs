@@ -1,7 +1,7 @@
 //! Reads a program's arguments, to find the passwords that its options take.
 
 use crate::assignment::{goes_on, is_constant, is_glued, quoted};
-use crate::text::{is_one_of, words};
+use crate::text::{contains, is_one_of, words};
 use crate::{cookie, value};
 use std::ops::Range;
 
@@ -81,7 +81,7 @@ impl Options {
         let after = |marks: &[u8]| Some(whole.iter().position(|byte| marks.contains(byte))? + 1);
         let start = match self.takes {
             Takes::Password | Takes::Cookies => 0,
-            Takes::Login if whole.starts_with(b"[masked:") || whole.starts_with(b"${") => None?,
+            Takes::Login if contains(whole, "[masked:") || whole.starts_with(b"${") => None?,
             Takes::Login => after(b":").or_else(|| after(b"%"))?,
             Takes::Source => after(b":").filter(|_| whole.starts_with(b"pass:"))?,
             Takes::Entry => after(b"=").filter(|&end| {

@@ -76,6 +76,13 @@ fn a_quoted_password_may_hold_anything() {
 }
 
 #[test]
+fn a_mask_is_not_masked_again() {
+    for command in COMMANDS {
+        assert_eq!(found(&command.replace('§', "[masked:command-password]")), [""; 0], "{command}");
+    }
+}
+
+#[test]
 fn statements_settings_pipes_and_headers() {
     let places = [
         "CREATE ROLE app WITH LOGIN PASSWORD '§';",
@@ -104,6 +111,11 @@ fn statements_settings_pipes_and_headers() {
     for text in places.map(|place| place.replace('§', &password)) {
         assert_eq!(found(&text), [&password], "{text}");
     }
+    let joined = format!("{password}&3x");
+    for place in ["password: §", "tool --password § -v", "Server=h;Password=§;Port=1"] {
+        assert_eq!(found(&place.replace('§', &joined)), [&joined], "{place}");
+    }
+    assert_eq!(found(&format!("-d password={password}&user=a")), [&password]);
     let doubled = format!("it''s{password}");
     assert_eq!(found(&format!("ALTER ROLE app PASSWORD '{doubled}';")), [&doubled]);
     let header = format!("a=1; sid={password}");

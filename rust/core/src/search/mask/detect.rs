@@ -7,14 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use agentspoor_credentials::{Match, assigned, cookies, find, may_hold};
-use memchr::memmem::Finder;
+use memchr::{memchr, memmem::Finder, memrchr};
 
 use super::reading::{self, Reading};
 use crate::io::json::{self, Value};
 
 /// The items on each side that can tell what an item is. The lines of an 8192-bit RSA key fit.
 const NEIGHBOURS: usize = 100;
-static LINE_OF_JSON: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n{\""));
+static OBJECT: LazyLock<Finder> = LazyLock::new(|| Finder::new("{\""));
 
 /// Adds what it finds in a text to the list.
 pub type Look<'a> = &'a dyn Fn(&str, &mut Vec<Match>);
@@ -153,12 +153,16 @@ pub fn each_string(value: Value, visit: &mut impl FnMut(Option<Value>, Value, Ve
     });
 }
 
-/// What the keys and lists say in a text that is JSON, or in those of its lines that are.
+/// What the keys and lists say in a text that is JSON, or in an object on one of its lines.
 pub fn by_structure(text: &str, found: &mut Vec<Match>) {
+    in_json(text, reading::MOST_LEVELS, found);
+}
+
+fn in_json(text: &str, levels: usize, found: &mut Vec<Match>) {
     let mut read = |root: Value| {
         each_string(root, &mut |key, string, mut own| {
             let (raw, key) = (string.raw(), key.map_or(&b""[..], Value::raw));
-            let is_json = matches!(raw, [b'{' | b'[', ..]);
+            let is_json = matches!(raw, [b'{' | b'[', ..] | [b'\\', b'"', ..]);
             if own.is_empty() && !is_json && !is_telling(key) {
                 return;
             }
@@ -167,26 +171,34 @@ pub fn by_structure(text: &str, found: &mut Vec<Match>) {
             let level = Reading::of_json(spelled);
             let inner = level.as_ref().map_or(spelled, |level| &level.text);
             by_key(inner, key, &mut own);
-            by_structure(inner, &mut own);
+            if levels > 0 {
+                in_json(inner, levels - 1, &mut own);
+            }
             level.inspect(|level| in_original(level, &mut own));
             shift(&mut own, start);
             found.append(&mut own);
         });
     };
-    let opens = |text: &str| text.trim_ascii_start().starts_with(['{', '[']);
-    if opens(text) && json::with_parsed(text.as_bytes(), &mut read).is_some() {
+    if json::with_parsed(text.as_bytes(), &mut read).is_some() {
         return;
     }
-    let later = LINE_OF_JSON.find_iter(text.as_bytes()).map(|at| at + 1);
-    for start in [0].into_iter().filter(|_| opens(text)).chain(later) {
-        let line = text[start..].lines().next().filter(|line| line.len() < text.len());
-        line.map(|line| json::with_parsed(line.as_bytes(), &mut read));
+    let mut rest = text.as_bytes();
+    while let Some(start) = OBJECT.find(rest) {
+        let line = &rest[start..];
+        let line = &line[..memchr(b'\n', line).unwrap_or(line.len())];
+        memrchr(b'}', line).map(|end| json::with_parsed(&line[..=end], &mut read));
+        rest = &rest[start + line.len()..];
     }
 }
 
 /// Every match in a string that is the value of `key`. They may overlap.
 pub fn in_member(text: &str, key: &[u8], found: &mut Vec<Match>) {
     by_key(text, key, found);
+    // Most strings are short and plain, and one look at them costs less than several.
+    let is_special = |byte| matches!(byte, b'\\' | b'%' | b'&' | b'"' | b'+');
+    if text.len() < 256 && !text.bytes().fold(false, |any, byte| any | is_special(byte)) {
+        return found.append(&mut find(text));
+    }
     let look = |text: &str, found: &mut Vec<Match>| {
         by_rules(text, found);
         by_structure(text, found);

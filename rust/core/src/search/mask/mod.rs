@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value as Owned;
 
 pub use self::detect::{credentials, each_string, is_telling};
+pub use self::reading::MOST_LEVELS;
 pub use self::value::{is_distinctive, values};
 use crate::model::{Edit, diff};
 use crate::search::query::{BadPattern, Matcher, Patterns};

@@ -31,7 +31,9 @@ impl Reading {
         let (mut reading, mut at) = (Self::default(), 0);
         for (part, replacement) in parts {
             if part.start >= at {
-                reading.text.reserve(text.len() - at);
+                if at == 0 {
+                    reading.text.reserve(text.len());
+                }
                 reading.text.push_str(&text[at..part.start]);
                 reading.text.extend(replacement);
                 at = part.end;

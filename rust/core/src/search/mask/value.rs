@@ -14,6 +14,9 @@ pub fn values(text: &str, key: &[u8], mut listed: Vec<Match>) -> Vec<(String, &'
     listed.retain(|each| each.kind != "private-key");
     detect::in_member(text, key, &mut listed);
     let mut values = Vec::new();
+    if listed.is_empty() {
+        return values;
+    }
     for Match { range, kind } in detect::widest(text, listed) {
         let is_bare = text[..range.start].ends_with([' ', '=']);
         let value = unescaped(&text[range], kind == "private-key");

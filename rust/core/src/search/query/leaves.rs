@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use crate::io::json::{self, Value};
 use crate::model::Body;
+use crate::search::mask::MOST_LEVELS;
 
 pub struct Leaf<'a> {
     pub text: &'a str,
@@ -39,7 +40,7 @@ pub fn script(text: &str, field: &dyn Fn() -> String, visit: &mut Visit) -> bool
 
 fn unescaped(text: &str, key: &[u8], field: &dyn Fn() -> String, visit: &mut Visit) -> bool {
     let mut text = std::borrow::Cow::Borrowed(text);
-    for _ in 1..MAX_NESTING {
+    for _ in 0..MOST_LEVELS {
         if memchr::memchr(b'\\', text.as_bytes()).is_none() {
             break;
         }
