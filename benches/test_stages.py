@@ -32,7 +32,7 @@ def test_identity(compare, store):
 
 
 def test_join(compare, store):
-    plan, question = Plan(store.path, {}), text_question(corpus.DELEGATION)
+    plan, question = Plan(store.path, {}), text_question(corpus.DELEGATION)[0]
     chunks = list(Scanner(plan, search_job(question, "findings")))
     findings = compare(
         "stage: join (two hits for each agent)",

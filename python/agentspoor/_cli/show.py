@@ -4,6 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +16,19 @@ from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
 from agentspoor._joins.lookup import is_file
 from agentspoor._model.errors import AmbiguousIdError, NotFoundError
+from agentspoor._model.ids import closest, starts_id
 from agentspoor._model.records import Agent, Event, Session
 from agentspoor._report.conversation import conversation_lines
 from agentspoor._report.sessions import agent_heading, session_heading, tree_lines
 from agentspoor._report.style import Style
 
 _SPOKEN = ("prompt", "brief", "message", "call", "fragment")
+_ID = attrgetter("agent_id")
 
 
 def _agent(task: Session, prefix: str) -> Agent:
-    fits = [
-        agent for agent in task.agents if agent.agent_id.startswith(prefix.removeprefix("agent-"))
-    ]
-    fits = [agent for agent in fits if agent.agent_id == prefix] or fits
+    start = prefix.removeprefix("agent-")
+    fits = closest(start, [agent for agent in task.agents if starts_id(start, agent.agent_id)], _ID)
     if len(fits) > 1:
         raise AmbiguousIdError(f"{prefix!r} fits {len(fits)} agents", [a.agent_id for a in fits])
     if not fits:
@@ -38,8 +39,8 @@ def _agent(task: Session, prefix: str) -> Agent:
 def _about(task: Session, asked: str, *, whole: bool) -> Agent | None:
     """The one subagent that is being shown, if it was asked for by its id or its file."""
     file = Path(os.path.abspath(asked))
-    fits = [a for a in task.agents if a.agent_id.startswith(asked) or task.path != a.path == file]
-    return None if whole else next((a for a in fits if a.agent_id == asked), next(iter(fits), None))
+    fits = [a for a in task.agents if starts_id(asked, a.agent_id) or task.path != a.path == file]
+    return None if whole else next(iter(closest(asked, fits, _ID)), None)
 
 
 @click.command()
@@ -71,7 +72,7 @@ def show(session: str, paths: tuple[str, ...], **given: Any) -> int:
             write_lines([*session_heading(task, style), *tree_lines(task, style)])
         return 0
     agent = _agent(task, given["agent"]).agent_id if given["agent"] else None
-    whole = agent is not None or (not is_file(session) and task.session_id.startswith(session))
+    whole = agent is not None or (not is_file(session) and starts_id(session, task.session_id))
     types = (*_SPOKEN, *["result"] * given["tools"], *["thinking"] * given["thinking"])
     with events(
         task if whole else session, paths or None, include_subagents=agent is not None, **shared

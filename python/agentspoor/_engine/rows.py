@@ -206,6 +206,7 @@ class OutlineBody(About):
     links: list[LinkRow]
     turns: dict[str, PromptRow]
     briefs: dict[str, int | None]
+    mirrored: list[str]
     described_as: str | None
     spills: list[PromisedSpill]
     size: int

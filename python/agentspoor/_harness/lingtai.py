@@ -19,6 +19,7 @@ from agentspoor._engine.scanner import Scanner
 from agentspoor._harness.base import Handoffs, Harness
 from agentspoor._model.json import loads
 from agentspoor._model.times import recorded_micros
+from agentspoor._model.ids import starts_id
 
 if TYPE_CHECKING:
     from agentspoor._engine.requests import Filter
@@ -181,6 +182,6 @@ class LingTai(Harness):
             start = f"this run's calls are only in Codex session {plan.mask(thread)}"
             if thread not in present:
                 problems.append(unreadable(folder, f"{start}, which is not in the PATH"))
-            elif not thread.startswith(plan.filter.get("session_id", "")):
+            elif not starts_id(plan.filter.get("session_id", ""), thread):
                 problems.append(unreadable(folder, f"{start}, which --session-id leaves out"))
         return problems

@@ -73,6 +73,26 @@ def _wording(hit: RawHit) -> tuple[object, ...]:
     return row["snippet"], row["field"], row["target"], row["blamed"]
 
 
+def _place(hit: RawHit) -> tuple[str, int]:
+    return hit[1].path, hit[0]["line"] or 0
+
+
+def _weakness(hit: RawHit) -> tuple[bool, bool]:
+    blamed = hit[0]["blamed"]
+    return (blamed["effect"] == "read", blamed["possible"]) if blamed else (False, False)
+
+
+def _strongest(hits: list[RawHit]) -> Iterator[RawHit]:
+    """`blame` gives a call again once it knows the script that the call ran."""
+    last = None
+    for hit in hits:
+        blamed = hit[0]["blamed"]
+        own = blamed and (_place(hit), hit[0]["call_id"], hit[0]["origin"], hit[0]["session_id"])
+        if not own or own != last:
+            yield hit
+        last = own
+
+
 def _facts(source: Source) -> Description:
     return HARNESSES[source.harness] if source.harness else UNRECOGNISED
 
@@ -164,8 +184,8 @@ class Copies:
         unique_id = len(key.id) >= 20 and ":" not in key.id
         groups: list[Group] = []
         while some:
-            some.sort(key=lambda hit: (self._rank(hit), hit[1].path, hit[0]["line"] or 0))
-            for hit in some:
+            some.sort(key=lambda hit: (self._rank(hit), _place(hit), _weakness(hit)))
+            for hit in _strongest(some):
                 line = hit[0]["line"] or 0
                 fitting = [group for group in groups[-200:] if _is_copy(hit, group, unique_id)]
                 # What a rewrite replaced keeps its id, but is no copy of what took its place.

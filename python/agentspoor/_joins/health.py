@@ -77,8 +77,10 @@ def _by_session(chunks: Iterable[Chunk]) -> Iterator[list[Outline]]:
 
 
 def _agents(outline: Outline) -> Iterator[Actor]:
-    identities = outline.body["identities"]
-    briefed = outline.body["briefs"] if len(identities) == 1 else ()
+    """Those whose transcript is in this file."""
+    body = outline.body
+    identities = body["identities"]
+    briefed = body["briefs"].keys() - body["mirrored"] if len(identities) == 1 else ()
     for identity in identities:
         for agent in filter(None, {identity["agent_id"], *briefed}):
             own = identity if identity["agent_id"] == agent else None
@@ -86,7 +88,7 @@ def _agents(outline: Outline) -> Iterator[Actor]:
 
 
 def _lost_spawns(outline: Outline, accounted: set[str]) -> Iterator[Link]:
-    """The calls that started an agent of which nothing is left."""
+    """The calls that started an agent whose transcript is gone."""
     for call, spawn in outline.spawns.items() if outline.body["spawns"] else ():
         if (
             call not in accounted

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.grouping import group_heads, make_session, rehomed
 from agentspoor._joins.overlay import Overlay
 from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, NotFoundError, UsageError
+from agentspoor._model.ids import closest, starts_id
 from agentspoor._model.options import Options, PathLike, Paths
 from agentspoor._model.records import Session
 from agentspoor._model.times import to_micros
@@ -128,9 +130,9 @@ class Finder:
                 (each, group)
                 for group in group_heads(read_heads(scanner), self.overlay)
                 for each in dict.fromkeys(each for head in group for each in _ids(head))
-                if each.startswith(prefix)
+                if starts_id(prefix, each)
             ]
-            fits = [fit for fit in fits if fit[0] == prefix] or fits
+            fits = closest(prefix, fits, itemgetter(0))
             # An app's own id for a session is not in the name of its transcript.
             if fits and not (tried is narrow and all(head.is_metadata for head in fits[0][1])):
                 break

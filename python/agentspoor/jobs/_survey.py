@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from agentspoor._engine import mask
+from agentspoor._model.ids import starts_id
 from agentspoor._model.errors import AmbiguousIdError, NotFoundError, UsageError
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, caution
@@ -71,12 +72,12 @@ class Survey:
             raise UsageError(f"{shown} is not a job id; `agentspoor jobs list --all` shows them")
         # A job that was resumed in a terminal shares its id with that interactive session. The job
         # wins, since it comes first in the list.
-        if exact := next((job for job in self.jobs if job.id == handle), None):
+        if exact := next((job for job in self.jobs if job.id.lower() == handle.lower()), None):
             return exact
         fits = [
             job
             for job in self.jobs
-            if job.id.startswith(handle) or (job.session_id or "").startswith(handle)
+            if starts_id(handle, job.id) or starts_id(handle, job.session_id or "")
         ]
         if not fits:
             raise NotFoundError(f"no job {shown} in {self.store.root}")

@@ -2,7 +2,7 @@
 //! gets. `python/agentspoor/_engine/requests.py` and `rows.py` have the same types, and a test
 //! holds them equal.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -290,6 +290,8 @@ pub struct Outline {
     pub turns: BTreeMap<String, Arc<Prompt>>,
     /// Each agent with records here, and a hash of the first words that it was given, if any.
     pub briefs: BTreeMap<String, Option<u64>>,
+    /// Those of them of which only a lesser record is here, such as reports of their progress.
+    pub mirrored: BTreeSet<String>,
     /// The agent's description, if its brief repeats it.
     pub described_as: Option<String>,
     pub spills: Vec<PromisedSpill>,

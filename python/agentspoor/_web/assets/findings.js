@@ -133,7 +133,9 @@ function drawAction(finding, folds) {
     h("strong", { title: ROLES[role] }, role[0].toUpperCase() + role.slice(1)),
     finding.tool && tag(finding.tool, finding.kind, finding.canonical_tool),
     effect && tag(effect, effect === "delete" ? "failed" : effect),
-    finding.inferred && tag("inferred", "other", "Read from a shell command"),
+    finding.possible
+      ? tag("possible", "other", "The call may have changed it without naming it")
+      : finding.inferred && tag("inferred", "other", "Read from a shell command"),
     finding.uncertain &&
       tag(
         "uncertain",
@@ -278,13 +280,16 @@ class FindingList {
   }
 }
 
-function nothingFound({ complete }, filters) {
-  const start = filters ? `Not found with the filters ${filters}` : "Not found";
+function nothingFound({ complete }, filters, command = "who") {
+  const isBlame = command === "blame";
+  const what = isBlame ? "No call was found that changed it" : "Not found";
+  const start = filters ? `${what} with the filters ${filters}` : what;
   const searched = filters ? "everything that they allow" : "everything";
   return h(
     "p.empty",
     complete
       ? `${start}, and ${searched} was searched.`
       : `${start}, but something could not be searched.`,
+    isBlame && " An agent may still have: blame --possible lists calls that did not name it.",
   );
 }

@@ -18,6 +18,6 @@
   );
   fill($("notices"), problemsNotice(account));
   const list = findings.length ? new FindingList(findings) : null;
-  fill($("results"), list?.element ?? nothingFound(account, filters));
+  fill($("results"), list?.element ?? nothingFound(account, filters, command));
   window.addEventListener("beforeprint", () => list?.extend(Infinity));
 }

@@ -94,9 +94,13 @@ pub fn resume(
 
 /// Where and when a transcript's session ran, which is all that its side files are known by.
 pub fn extent_of(path: &Path, context: Context) -> Identity {
-    let state = look_up(path, context.shallow(), &mut Each(|_: &Event| {}));
-    let Identity { cwd, started, updated, .. } = state.map(|own| own.identity).unwrap_or_default();
-    Identity { cwd, started, updated, ..Identity::default() }
+    let extent = context.recent("extent", path, || {
+        let state = look_up(path, context.shallow(), &mut Each(|_: &Event| {}));
+        let Identity { cwd, started, updated, .. } =
+            state.map(|own| own.identity).unwrap_or_default();
+        Identity { cwd, started, updated, ..Identity::default() }
+    });
+    Identity::clone(&extent)
 }
 
 /// Reads a file that a join needs. One that cannot be read gives nothing.

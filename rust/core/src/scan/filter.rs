@@ -103,10 +103,6 @@ impl Filter {
         self.outcome.is_empty() || outcome.is_some_and(|own| self.outcome.contains(&own))
     }
 
-    pub fn admits(&self, event: &Event, harness: &dyn Harness) -> bool {
-        self.admits_within(event, (event.stamp.time, event.stamp.time), harness)
-    }
-
     pub fn admits_within(&self, event: &Event, period: Period, harness: &dyn Harness) -> bool {
         let stamp = event.stamp;
         let ids = [&*stamp.session, &*stamp.agent];

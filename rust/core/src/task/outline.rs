@@ -88,6 +88,9 @@ impl OutlineSink<'_> {
         if self.body.briefs.get(agent).is_some_and(|brief| brief.is_some() || !is_brief) {
             return;
         }
+        if event.stamp.origin == Origin::Mirror {
+            self.body.mirrored.insert(agent.clone());
+        }
         let recorded = is_brief.then(|| event.text());
         let brief = recorded.as_deref().map(|text| self.harness.brief_text(text));
         if let Some(description) = brief.as_ref().and_then(|brief| brief.description) {

@@ -13,7 +13,7 @@ use crate::io::disk::files_below;
 use crate::io::json::Value;
 use crate::model::{Event, EventType, Identity, Kind, Stamp, Verdict};
 use crate::read::{self, Cause, Prompts, Settlement, Sink, State};
-use crate::scan::Shared;
+use crate::scan::{Period, Shared};
 
 /// The result that a spill file is the rest of.
 #[derive(Clone, Default)]
@@ -23,6 +23,8 @@ pub struct Owner {
     pub verdict: Option<Verdict>,
     pub cause: Cause,
     pub result_line: Option<u64>,
+    /// Where no result dates the file, when its session ran.
+    pub period: Option<Period>,
     /// The transcript that holds it, and that file's identity.
     pub transcript: Option<PathBuf>,
     pub identity: Arc<Identity>,
@@ -155,14 +157,34 @@ fn recorded_owner(source: &Source, shared: &Shared) -> Option<Owner> {
     })
 }
 
+/// When the session that has this spill file ran.
+fn period_of_session(source: &Source, shared: &Shared) -> Option<Period> {
+    let (spills, context) = (source.harness().spills()?, shared.context());
+    with_parts(&source.path, |parts| {
+        let period = context.recent("period", &spills.place(parts)?.session, || {
+            let files = spills.transcripts(parts, context);
+            let all: Vec<_> = files.iter().map(|file| read::extent_of(file, context)).collect();
+            let started = all.iter().filter_map(|own| own.started).min();
+            (started, all.iter().filter_map(|own| own.updated).max())
+        });
+        Some(*period)
+    })
+}
+
 /// Where no result refers to the file, only its place says whose it is.
 pub fn owner_of(source: &Source, shared: &Shared) -> Owner {
     recorded_owner(source, shared).unwrap_or_else(|| {
         let identity = source.harness().side_identity(source, shared.context());
-        let [session, agent, agent_type] =
-            [&identity.session_id, &identity.agent_id, &identity.agent_type]
+        let [session, agent, agent_type, cwd] =
+            [&identity.session_id, &identity.agent_id, &identity.agent_type, &identity.cwd]
                 .map(|name| name.clone().unwrap_or_default());
-        let stamp = Stamp { session, agent, agent_type, ..Stamp::default() };
-        Owner { stamp, identity: identity.into(), ..Owner::default() }
+        let period = if source.class == Class::Spill && shared.filter.has_period() {
+            period_of_session(source, shared)
+        } else {
+            Some((identity.started, identity.updated))
+        };
+        let time = identity.started.filter(|_| identity.started == identity.updated);
+        let stamp = Stamp { session, agent, agent_type, cwd, time, ..Stamp::default() };
+        Owner { stamp, period, identity: identity.into(), ..Owner::default() }
     })
 }

@@ -73,6 +73,7 @@ pub fn search(
         return Ok(hits.len() as u64);
     }
     let owner = owner_of(source, shared);
+    worker.account.matched += 1;
     event.stamp = &owner.stamp;
     event.verdict = owner.verdict;
     let tools = source.description().tools;
@@ -80,7 +81,8 @@ pub fn search(
     if source.class == Class::Text {
         event.r#type = with_parts(&source.path, |parts| source.harness().text_is(parts));
     }
-    if !shared.filter.admits(&event, source.harness())
+    let period = owner.period.unwrap_or((owner.stamp.time, owner.stamp.time));
+    if !shared.filter.admits_within(&event, period, source.harness())
         || !shared.filter.admits_outcome(owner.verdict.map(|verdict| verdict.outcome))
     {
         return Ok(0);

@@ -10,6 +10,7 @@ use agentspoor_credentials::Match;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{plain, report_problems, to_json};
+use crate::harness::Class;
 use crate::io::json::{self, Value};
 use crate::model::{Event, EventType};
 use crate::read::{self, Sink, State};
@@ -99,6 +100,10 @@ impl Sink for Pass<'_> {
 }
 
 impl Task for Values {
+    fn wants(&self, class: Class) -> bool {
+        class.may_expose()
+    }
+
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
         let opened = match worker.open(entry)? {
             Ok(opened) => opened,

@@ -201,7 +201,7 @@ impl Blame {
                     effect: change.touch.effect,
                     inferred: change.inferred,
                     possible: is_possible,
-                    diff: diff_of_edits(masker, &change.edits).map(|whole| diff::shorten(&whole)),
+                    diff: masker.diff_of_edits(&change.edits).map(|whole| diff::shorten(&whole)),
                 }),
                 ..Detail::default()
             });
@@ -235,12 +235,6 @@ impl Blame {
         }
         has_script
     }
-}
-
-fn diff_of_edits(masker: &Masker, edits: &[crate::model::Edit]) -> Option<String> {
-    let file = crate::model::FileStep::in_patch("", Effect::Write, "");
-    diff::of_file(&crate::model::FileStep { edits: edits.into(), ..file })
-        .map(|d| masker.mask_diff(&d))
 }
 
 struct Parsed {
