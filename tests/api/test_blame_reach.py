@@ -26,6 +26,7 @@ def ran(store, file=FILE, **options):
             "delete",
         ),
         ("python - <<'E'\n# open('conf/site.yml', 'w')\nprint('conf/site.yml')\nE", None),
+        ("python -c \"import os; os.open('conf/site.yml', os.O_WRONLY | os.O_CREAT)\"", "write"),
         ("python -c \"import shutil; shutil.rmtree('conf')\"", "delete"),
         ("node -e \"require('fs').writeFileSync('conf/site.yml', 'a')\"", "write"),
         ("node -e \"require('fs').readFileSync('conf/site.yml')\"", None),
@@ -57,7 +58,10 @@ def test_running_a_script_is_the_change_and_writing_it_is_not(store):
     (change,) = changes(store)
     assert (change.snippet, change.diff, change.prompt.text) == ("./fix.sh", "+a\n", "Go.")
     assert change.field == "input.command (runs /work/app/fix.sh)"
-    assert ran(store, "other.yml") == [("sh fix.sh", "write")]
+    # No record spells this name out, so only a reading of every command can come upon it.
+    assert [change.snippet for change in changes(store, "other.yml", possible=True)] == [
+        "sh fix.sh"
+    ]
 
 
 def test_a_script_can_be_told_its_file(store):
@@ -126,6 +130,7 @@ def test_powershell(store, command, effect):
         "git checkout .",
         "git stash pop",
         "npx prettier --write .",
+        "npx prettier --write 'conf/**'",
         "tar xzf bundle.tgz",
         "unzip -o bundle.zip -d conf",
         "for n in si ap; do echo a > conf/${n}te.yml; done",

@@ -90,8 +90,7 @@ def test_json_has_the_interfaces_fields(store, main, run):
         (["make", "--tool", "shell"], 1),
         (["-i", "clean", "--role", "saw"], 1),
         (["make", "--subagents-only"], 1),
-        (["make", "--include", "agent-*"], 3),
-        (["make", "--harness", "codex"], 0),
+        (["make", "--include", "agent-*"], 1),
         (["make", "--session-id", "00000001"], 2),
         (["make", "--session-id", "f"], 0),
         (["make", "--cwd", "/work"], 2),
@@ -106,6 +105,10 @@ def test_grep_options(store, main, run, arguments, count):
     done = run("grep", *arguments, store.home)
     assert (len(done.stdout.splitlines()), done.returncode) == (count, 0 if count else 1)
     assert bool(run("grep", "-l", *arguments, store.home).stdout) == bool(count)
+
+
+def test_a_filter_that_leaves_no_transcript_is_no_miss(store, main, run):
+    assert run("grep", "make", "--harness", "codex", store.home).returncode == 3
 
 
 def test_grep_forms(store, main, run):

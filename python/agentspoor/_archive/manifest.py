@@ -93,6 +93,8 @@ class Manifest:
                 )
             files = _entries(header.pop("files", None))
             manifest = cls(root, header, files, sha256=hashlib.sha256(data).hexdigest())
+            # A run that is killed before it has a journal leaves only this folder.
+            manifest.interrupted = os.path.lexists(root / STAGING)
             path = root / JOURNAL
             manifest._read_journal()
         except OSError as error:

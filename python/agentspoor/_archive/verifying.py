@@ -20,8 +20,6 @@ def verify_archive(dest: PathLike) -> Verification:
     _require_archive(root)
     with locked(root, writing=False):
         manifest = Manifest.load(root)
-        # A run that is killed before it has a journal leaves only this folder.
-        interrupted = manifest.interrupted or os.path.lexists(root / STAGING)
         errors: list[Problem] = []
         present = set(_places(root, errors))
         unlisted = [error.path for error in errors]
@@ -56,7 +54,7 @@ def verify_archive(dest: PathLike) -> Verification:
         missing=missing,
         added=added,
         errors=tuple(sorted(errors, key=lambda error: error.path)),
-        interrupted=interrupted,
+        interrupted=manifest.interrupted,
         hosts=tuple(sorted({entry["host"] for entry in entries.values()})),
         files=len(entries),
         bytes=total_size(entries.values()),

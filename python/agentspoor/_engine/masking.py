@@ -29,9 +29,9 @@ def _mask(value: Any, depth: int) -> Any:
         return "[nested too deeply]"
     if isinstance(value, dict):
         # In {"name": "DB_PASSWORD", "value": "..."} the name is the value's key.
-        names: dict[Any, str] = (
-            {"value": value["name"]} if isinstance(value.get("name"), str) else {}
-        )
+        names: dict[Any, Any] = {}
+        if isinstance(value.get("name"), str):
+            names["value"] = value["name"]
         return {
             _text(key): _entry(names.get(key, key), item, depth + 1) for key, item in value.items()
         }

@@ -17,9 +17,9 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.roots import roots_of, unreadable
 from agentspoor._engine.scanner import Scanner
 from agentspoor._harness.base import Handoffs, Harness
+from agentspoor._model.ids import starts_id
 from agentspoor._model.json import loads
 from agentspoor._model.times import recorded_micros
-from agentspoor._model.ids import starts_id
 
 if TYPE_CHECKING:
     from agentspoor._engine.requests import Filter

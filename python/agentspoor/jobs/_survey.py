@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from agentspoor._engine import mask
-from agentspoor._model.ids import starts_id
 from agentspoor._model.errors import AmbiguousIdError, NotFoundError, UsageError
+from agentspoor._model.ids import starts_id
 from agentspoor.jobs._daemon import Daemon
 from agentspoor.jobs._errors import JobError, caution
 from agentspoor.jobs._live import live_sessions

@@ -38,6 +38,8 @@ pub struct Scope {
 
 pub struct Shell<'s> {
     pub scope: Scope,
+    /// The folder in which the command started.
+    pub start: Option<&'s str>,
     pub pieces: Vec<Rc<Piece>>,
     pub functions: HashMap<String, Rc<FunctionBody>>,
     /// The functions being followed, so that recursion stops.
@@ -59,6 +61,7 @@ impl<'s> Shell<'s> {
     pub fn new(setting: &Setting<'s>) -> Self {
         Shell {
             scope: Scope { cwd: setting.cwd.map(Rc::from), ..Scope::default() },
+            start: setting.cwd,
             pieces: Vec::new(),
             functions: HashMap::new(),
             calls: Vec::new(),

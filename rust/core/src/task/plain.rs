@@ -78,9 +78,11 @@ pub fn search(
     event.verdict = owner.verdict;
     let tools = source.description().tools;
     event.call = owner.call.as_ref().map(|(id, tool, kind)| tools.call(id, tool).of_kind(*kind));
-    if source.class == Class::Text {
-        event.r#type = with_parts(&source.path, |parts| source.harness().text_is(parts));
-    }
+    event.r#type = match source.class {
+        Class::Text => with_parts(&source.path, |parts| source.harness().text_is(parts)),
+        Class::Residue(_) => EventType::Context,
+        _ => EventType::Result,
+    };
     let period = owner.period.unwrap_or((owner.stamp.time, owner.stamp.time));
     if !shared.filter.admits_within(&event, period, source.harness())
         || !shared.filter.admits_outcome(owner.verdict.map(|verdict| verdict.outcome))

@@ -127,7 +127,7 @@ pub fn format(name: &str, call: &mut Call) -> Result<()> {
 }
 
 fn rewrite(call: &mut Call, path: &Arg, tool: &Tool) -> Result<()> {
-    if !may_be_folder(&path.text) {
+    if !may_be_folder(&path.text) || path.text.ends_with("/**") {
         // These tools expand wildcards themselves, and leave files that are in order alone.
         let file = Arg { text: path.text.clone(), glob: path.text.contains('*') };
         return call.shell.record(Use { possible: file.glob, ..Use::new(&file, Effect::Write) });

@@ -4,7 +4,7 @@ use super::{Call, Use, copy, patch};
 use crate::options::{Options, listed};
 use crate::path::{file_name, may_be_folder};
 use crate::word::{Arg, UNKNOWN};
-use crate::{Effect, Result};
+use crate::{Effect, Result, expand};
 
 pub fn git(call: &mut Call) -> Result<()> {
     let options = Options::leading(call.args, "C c git-dir work-tree namespace");
@@ -107,9 +107,14 @@ fn subcommand(name: &str, call: &mut Call) -> Result<()> {
     }
 }
 
-/// Where the work tree starts is not known, so the working folder stands for it.
+/// Where the work tree starts is not known, so the working folder stands for it. If the command
+/// went down into that, the folder where it began does.
 fn work_tree(call: &mut Call) -> Result<()> {
-    call.may_write_below(&Arg::new("."))
+    let here = call.shell.scope.cwd.as_deref().unwrap_or_default();
+    let is_above =
+        |start: &&str| here.strip_prefix(start).is_some_and(|rest| rest.starts_with('/'));
+    let top = call.shell.start.filter(is_above);
+    call.may_write_below(&top.map_or(Arg::new("."), expand::folder))
 }
 
 fn clone(call: &mut Call, operands: &[Arg]) -> Result<()> {

@@ -69,7 +69,11 @@ pub fn manage(name: &str, call: &mut Call) -> Result<()> {
         return call.may_write_below(folder);
     }
     let Some(manager) = manager else { return Ok(()) };
-    let changes = changes || matches!(words[..], ["audit", "fix"] | ["pkg", "set" | "delete", ..]);
+    let changes = match words[..] {
+        ["mod", "why" | "graph" | "verify", ..] => false,
+        ["audit", "fix"] | ["pkg", "set" | "delete", ..] => true,
+        _ => changes,
+    };
     let locks = changes || listed(manager.locking, verb);
     // A bare `install` follows the manifest.
     if changes && !matches!(words[..], [] | ["install" | "i"]) && !options.has("no-save") {

@@ -165,6 +165,8 @@ impl<'t> Python<'_, '_, 't> {
         self.shell.spend(left.size() + right.size())?;
         let either = |test: fn(&Value) -> bool| test(left) || test(right);
         Ok(match (operator, left, right) {
+            // The flags of `os.open`.
+            ("|", Value::Name(a), Value::Name(b)) => Value::Name(format!("{a}|{b}").into()),
             ("+", Value::List(a, _), Value::List(b, _)) => {
                 Value::list(a.iter().chain(&**b).cloned())
             }

@@ -102,11 +102,13 @@ impl<'t> Python<'_, '_, 't> {
         Ok(if writes { Value::File(path.into(), mode.contains('a')) } else { Value::Unknown })
     }
 
-    /// The flags of `os.open` are known only when there is just one.
     fn descriptor(&mut self, path: &str, args: &Arguments) -> Result<()> {
-        let reads =
-            matches!(args.get(1, "flags"), Some(Value::Name(flag)) if flag.ends_with("RDONLY"));
-        self.shell.open(path, if reads { "r" } else { UNKNOWN }).map(drop)
+        let mode = match args.get(1, "flags") {
+            Some(Value::Name(flags)) if flags.contains("WRONLY") || flags.contains("RDWR") => "a",
+            Some(Value::Name(flags)) if flags.contains("RDONLY") => "r",
+            _ => UNKNOWN,
+        };
+        self.shell.open(path, mode).map(drop)
     }
 
     fn file_input(&mut self, args: &Arguments<'t>) -> Result<()> {

@@ -208,6 +208,7 @@ impl Target {
                 (Some(_), Some(ANY_DEPTH)) if theirs.touch.glob => {
                     go(i, j + 1, here);
                     go(i + 1, j, here);
+                    go(i + 1, j + 1, here);
                 }
                 (Some(mine), Some(name)) => match theirs.fits(mine, name) {
                     Fit::Spelled if i + 1 == rows => return Reach::Surely,
