@@ -247,7 +247,7 @@ struct Parsed {
 /// A command that was recorded as a list of words is shown as `who` finds it, without the quotes
 /// that parsing it needed.
 fn as_recorded(change: &Change, event: &Event) -> String {
-    let recorded = change.inferred.then(|| event.recorded_input()).unwrap_or_default();
+    let recorded = if change.inferred { event.recorded_input() } else { Default::default() };
     let phrase = event.call.filter(|_| recorded["command"].is_array());
     let phrase = phrase.map(|call| gist::text(call, &recorded, &event.input()));
     phrase
