@@ -128,3 +128,13 @@ def test_quiet_and_several_files(edited, run):
 def test_spellings_of_a_windows_path(store, command, asked):
     store.session("Go.", cwd=r"C:\Users\dev\app").bash(command)
     assert len(targets(asked, store)) == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rm -rf ../app", "rm -rf ../*", "cd .. && rm -r *", "rm -rf /w*", "rm -r /*", "rm -rf '/'"],
+)
+def test_a_sweep_from_another_folder(store, command):
+    store.session("Go.", cwd="/work/other").bash(command)
+    (change,) = agentspoor.blame("/work/app/conf/site.yml", store.home)
+    assert (change.effect, change.possible) == ("delete", False)

@@ -151,15 +151,29 @@ impl Blame {
         let (input, cwd) = (event.input(), known(&event.stamp.cwd));
         let folder = change::working_folder(&input, cwd);
         let is_inside = folder.as_deref().is_some_and(|folder| self.is_inside(folder));
-        let is_worth_parsing = &|command: &str| all || is_inside || self.signs.are_in(command);
+        let is_in_range = |command: &str| {
+            let outside = event.call.zip(folder.as_deref());
+            let outside = outside.and_then(|(call, folder)| (call.tools.outside_sandbox)(folder));
+            let start = folder.as_deref().filter(|_| outside.is_none());
+            self.targets.iter().any(|target| target.is_in_range(command, start))
+        };
+        let is_worth_parsing = &|command: &str| {
+            all || is_inside
+                || self.signs.is_named_in(command)
+                || self.signs.sweeps(command.as_bytes()) && is_in_range(command)
+        };
         let changes = change::of_input(&input, &Reading { cwd, is_worth_parsing, script });
         Parsed { changes, folder, is_inside }
+    }
+
+    fn is_asked_for(&self, Change { touch, .. }: &Change) -> bool {
+        (self.reads || touch.effect != Effect::Read) && (self.possible || !touch.possible)
     }
 
     fn reached<'a>(&self, parsed: &'a Parsed, call: Call) -> Vec<Reached<'a>> {
         let judge = |change: &'a Change| {
             let (touch, is_read) = (&change.touch, change.touch.effect == Effect::Read);
-            if is_read && !self.reads {
+            if !self.is_asked_for(change) {
                 return None;
             }
             let reach = self.reach(change, call, parsed.folder.as_deref());
@@ -225,7 +239,7 @@ impl Blame {
                     let may_reach = change.touch.path.starts_with("..")
                         || self.targets.iter().any(|target| !target.is_absolute())
                         || self.reach(change, call, None) != Reach::None;
-                    is_broad && may_reach && (self.reads || change.touch.effect != Effect::Read)
+                    is_broad && may_reach && self.is_asked_for(change)
                 };
                 let is_unsure =
                     event.stamp.cwd.is_empty() && parsed.changes.iter().any(depends_on_cwd);

@@ -174,6 +174,7 @@ impl Blame {
             let reaches = |touch| {
                 let change = Change { touch, edits: Vec::new(), ..change.clone() };
                 change.touch.effect != Effect::Read
+                    && (self.possible || !change.touch.possible)
                     && self.reach(&change, call, None) != Reach::None
             };
             let touches = || touches_of_script(&touch.path, text, None).into_iter().flatten();

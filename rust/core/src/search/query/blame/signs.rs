@@ -10,8 +10,8 @@ use super::target::Target;
 use crate::search::query::{BadPattern, Patterns, REGEX_SIZE};
 
 /// These reach a file by a folder above it or a wildcard. Each costs a share of the scan's time,
-/// so rarer ones are left to `--possible`.
-const SWEEPING: [&str; 5] = ["rm ", "mv ", "-delete", "rmtree", "ove-Item"];
+/// so rarer ones are left to `--possible`. The last stands for `Remove-Item` and `Move-Item`.
+const SWEEPING: [&str; 5] = ["rm ", "mv ", "-delete", "rmtree", "ove-It"];
 /// So do these, with an option that has an `i`.
 const EDITORS: [&str; 2] = ["sed ", "perl "];
 static IN_PLACE: LazyLock<Regex> =
@@ -72,7 +72,7 @@ impl Signs {
     }
 
     /// "form " and "confirm " are no commands.
-    fn sweeps(&self, text: &[u8]) -> bool {
+    pub fn sweeps(&self, text: &[u8]) -> bool {
         let holds = |sign: &Finder| {
             let starts_word = |at: usize| match text[..at] {
                 [.., b'\\', _] | [] => true,

@@ -3,11 +3,20 @@
 //! Either can hold wildcards, and either can be only the end of a path. So the two are laid over
 //! each other name by name, in every way that they allow.
 
+use std::sync::LazyLock;
+
 use agentspoor_shell::{Touch, resolve};
 use globset::{GlobBuilder, GlobMatcher};
+use regex::Regex;
 
 const ANY_DEPTH: &str = "**";
 const WILDCARDS: [char; 3] = ['*', '?', '['];
+/// How a command gets out of its folder without a name: by `..`, or by the root alone or with a
+/// wildcard.
+static LEAVES: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?:^|[^.])\.\.(?:[^.]|$)|[^[:word:]./*]/(?:[[:word:].-]*[*?\[{]|[^[:word:]]|$)";
+    Regex::new(pattern).expect("the regex is fixed")
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -150,6 +159,18 @@ impl Target {
 
     pub fn is_absolute(&self) -> bool {
         self.is_absolute
+    }
+
+    /// Whether a command that starts in `folder` could sweep this file up with others.
+    pub fn is_in_range(&self, command: &str, folder: Option<&str>) -> bool {
+        let below = Touch { tree: true, ..Touch::default() };
+        let may_name = |name: &Name| name.word().is_none_or(|word| command.contains(word));
+        !self.is_absolute
+            || self.is_windows
+            || folder
+                .is_none_or(|own| !own.starts_with('/') || self.reach(own, &below) != Reach::None)
+            || self.names.iter().any(may_name)
+            || LEAVES.is_match(command)
     }
 
     /// How sure it is that `touch`, at `path`, is this file, lies below it or takes it along.
