@@ -145,6 +145,29 @@ def test_blame(compare, store):
     assert (changes, account.files, account.complete) == ([], len(store.transcripts), True)
 
 
+def test_blame_with_possible(compare, store):
+    def blame():
+        results = agentspoor.blame("/etc/payments/rarely-touched.conf", store.path, possible=True)
+        return list(results), results.account
+
+    changes, account = compare("blame --possible, rare file", blame, rounds=1)
+    assert all(change.possible for change in changes)
+    assert (account.files, account.complete) == (len(store.transcripts), True)
+
+
+def test_the_hint_of_a_miss(compare, store):
+    """Only the text form looks for what `--loose` would find."""
+    command = (PROGRAMS / "agentspoor", "who", store.planted["text"].replace(" ", "  "), store.path)
+    done = compare(
+        "who, a miss with its hint, process",
+        lambda: run(*command),
+        baseline=("the same with --json", lambda: run(*command, "--json")),
+        target=1.2,
+    )
+    assert done.returncode == 1
+    assert "--loose finds it" in done.stderr
+
+
 def test_secrets(compare, store, leak):
     def secrets():
         results = agentspoor.secrets([store.path, leak])
