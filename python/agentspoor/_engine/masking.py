@@ -29,11 +29,12 @@ def _mask(value: Any, depth: int) -> Any:
         return "[nested too deeply]"
     if isinstance(value, dict):
         # In {"name": "DB_PASSWORD", "value": "..."} the name is the value's key.
-        names: dict[Any, Any] = {}
-        if isinstance(value.get("name"), str):
-            names["value"] = value["name"]
+        name = value.get("name")
         return {
-            _text(key): _entry(names.get(key, key), item, depth + 1) for key, item in value.items()
+            _text(key): _entry(
+                name if key == "value" and isinstance(name, str) else key, item, depth + 1
+            )
+            for key, item in value.items()
         }
     if isinstance(value, Record):
         fields = (field.name for field in dataclasses.fields(value))
