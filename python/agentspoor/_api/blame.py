@@ -53,7 +53,8 @@ def blame(
     given = as_list(file) or []
     if not given or not all(name.strip() for name in given):
         raise UsageError("blame needs the name or path of a file or folder")
-    whole = {re.sub(_LINE, "", name.strip()): None for name in given}
+    trimmed = [name.strip() for name in given]
+    whole = [re.sub(_LINE, "", name) for name in trimmed]
     names = dict.fromkeys([*given, *whole])
     question: BlameQuestion = {
         "kind": "blame",
@@ -61,7 +62,7 @@ def blame(
         "reads": bool(reads),
         "possible": bool(possible),
     }
-    has_line = any(re.search(_LINE, name.strip()) for name in given)
+    has_line = whole != trimmed
     notes = ["blame answers for the whole file; for one line, give its text to who"] * has_line
     found = attributed(question, None, paths, options, did_first=False, notes=notes)
     return cast("Results[Change]", found)

@@ -30,9 +30,9 @@ def _either(printed: str) -> str:
 
 
 def may_be_printed(text: str) -> bool:
-    if "\\" not in text and "[masked:" not in text:
-        return _uncut(text) != text
-    return _uncut(text) != text or _regex(text) != _literal(text)
+    # Looking for a mark first spares most searches the compiling of a regex.
+    has_mark = "\\" in text or "[masked:" in text
+    return _uncut(text) != text or (has_mark and _regex(text) != _literal(text))
 
 
 def _regex(text: str) -> str:

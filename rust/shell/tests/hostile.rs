@@ -86,6 +86,18 @@ fn a_large_here_document_still_parses() {
     assert_eq!(all[0].text.as_ref(), Some(&body));
 }
 
+/// Texts of fewer than `most` fragments each, the same in every run.
+fn jumbles(fragments: &[&str], most: usize) -> impl Iterator<Item = String> {
+    let mut state = 1u64;
+    let mut below = move |limit: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % limit
+    };
+    std::iter::repeat_with(move || {
+        (0..below(most)).map(|_| fragments[below(fragments.len())]).collect()
+    })
+}
+
 #[test]
 fn random_fragments() {
     let fragments: Vec<_> = "$(¦)¦(¦((¦))¦${¦}¦{¦`¦'¦\"¦\\¦\n¦\n¦ ¦ ¦ ¦ ¦;¦;;¦&¦|¦|&¦<¦>¦<<¦<<-¦<<<¦>&¦$¦$'¦#¦=¦\
@@ -94,13 +106,7 @@ fn random_fragments() {
         git checkout ¦patch ¦cd ¦pushd ¦popd¦perl -¦\\x¦a=¦$a¦a() "
         .split('¦')
         .collect();
-    let mut state = 1u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % limit
-    };
-    for _ in 0..100_000 {
-        let command: String = (0..below(14)).map(|_| fragments[below(fragments.len())]).collect();
+    for command in jumbles(&fragments, 14).take(100_000) {
         let run = std::panic::catch_unwind(|| touches(&command, Some("/w")));
         for touch in run.unwrap_or_else(|_| panic!("{command:?}")).unwrap_or_default() {
             assert!(
@@ -203,13 +209,7 @@ fn random_code() {
         fs.rmSync(¦function ¦unlink ¦File.write(¦qw¦s¦rm ¦mv ¦ls ¦ -Path ¦cmd /c ¦param¦foreach ¦[IO.File]::Move(¦@'\n¦\n'@"
         .split('¦')
         .collect();
-    let mut state = 1u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % limit
-    };
-    for _ in 0..10_000 {
-        let code: String = (0..below(10)).map(|_| fragments[below(fragments.len())]).collect();
+    for code in jumbles(&fragments, 10).take(10_000) {
         INTERPRETERS.iter().for_each(|interpreter| assert_survives(interpreter, &code));
     }
 }
