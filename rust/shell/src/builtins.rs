@@ -4,7 +4,7 @@ use crate::expand::folder;
 use crate::options::Options;
 use crate::programs::{self, Call};
 use crate::shell::{SILENT, Shell, Stream};
-use crate::word::{Arg, TEMPORARY, UNKNOWN, is_listing, is_name};
+use crate::word::{Arg, HOME_MARK, TEMPORARY, UNKNOWN, is_listing, is_name};
 use crate::{Result, print};
 use std::rc::Rc;
 
@@ -18,13 +18,8 @@ impl Shell<'_> {
         let name = &program.text;
         let Some(body) = self.functions.get(name).filter(|_| !self.calls.contains(name)).cloned()
         else {
-            if self.run_by_path(program, args, stdin)? {
-                return Ok(None);
-            }
-            let name = self.program_name(name)?;
-            let output = self.builtin(&name, args, stdin)?;
-            self.spend(output.as_ref().map_or(0, String::len))?;
-            return Ok(output);
+            self.runs_text(name);
+            return self.as_command(name, args, stdin, |shell| shell.start(program, args, stdin));
         };
         let outer = self.scope.arguments.replace(args.into());
         self.calls.push(name.clone());
@@ -32,6 +27,17 @@ impl Shell<'_> {
         self.calls.pop();
         self.scope.arguments = outer;
         output
+    }
+
+    fn start(&mut self, program: &Arg, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        self.runs_text(&program.text);
+        if self.run_by_path(program, args, stdin)? {
+            return Ok(None);
+        }
+        let name = self.program_name(&program.text)?;
+        let output = self.builtin(&name, args, stdin)?;
+        self.spend(output.as_ref().map_or(0, String::len))?;
+        Ok(output)
     }
 
     fn builtin(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
@@ -75,7 +81,10 @@ impl Shell<'_> {
         if let Some(output) = self.wrapper(name, args, stdin)? {
             return Ok(output);
         }
-        if self.interpreter(name, args, stdin)? || self.launcher(name, args, stdin)? {
+        if self.interpreter(name, args, stdin)?
+            || self.launcher(name, args, stdin)?
+            || self.elsewhere(name, args, stdin)?
+        {
             return Ok(None);
         }
         let mut call = Call { args, stdin, output: None, shell: self };
@@ -92,6 +101,7 @@ impl Shell<'_> {
         let target = match Options::parse(args, "").operands.into_iter().next() {
             Some(arg) if arg.text == "-" => self.scope.previous.as_deref().map(folder),
             Some(arg) if arg.text.is_empty() => return Ok(()),
+            None => Some(Arg::new(HOME_MARK)),
             other => other,
         };
         self.change_folder(&target.unwrap_or_else(|| Arg::new(UNKNOWN)))

@@ -6,6 +6,9 @@ use crate::shell::Shell;
 use crate::word::{Arg, UNKNOWN, is_name};
 use crate::{Effect, Result, code};
 
+const BUILT_IN: &str = "echo echo. set cd chdir pushd popd del erase rd rmdir type more copy move \
+    ren rename mklink xcopy robocopy find sort";
+
 #[derive(Default)]
 struct Command {
     words: Vec<String>,
@@ -127,6 +130,16 @@ fn without_prefixes(mut words: &[String]) -> &[String] {
 
 /// Returns what the command prints, if that is known.
 fn execute(shell: &mut Shell, name: &str, args: &[String]) -> Result<Option<String>> {
+    if !listed(BUILT_IN, name) {
+        return shell.run_on_windows(name, args, None).map(|()| None);
+    }
+    let outer = shell.begin_command(name, args.iter().map(String::as_str), None)?;
+    let printed = built_in(shell, name, args);
+    shell.end_command(outer);
+    printed
+}
+
+fn built_in(shell: &mut Shell, name: &str, args: &[String]) -> Result<Option<String>> {
     let is_switch = |arg: &&String| {
         let rest = arg.trim_start_matches('/');
         rest.len() < arg.len() && !rest.contains(['/', '\\', '.'])
@@ -146,6 +159,7 @@ fn execute(shell: &mut Shell, name: &str, args: &[String]) -> Result<Option<Stri
             }
         }
         ("cd" | "chdir" | "pushd", [to]) => shell.change_folder(&code::file(to))?,
+        ("cd" | "chdir" | "pushd", _) => shell.scope.cwd = None,
         ("popd", _) => shell.scope.cwd = shell.scope.previous.take(),
         ("del" | "erase", _) => {
             for file in &files {
@@ -174,8 +188,7 @@ fn execute(shell: &mut Shell, name: &str, args: &[String]) -> Result<Option<Stri
         ("xcopy" | "robocopy", [from, to, ..]) if !has("l") => {
             shell.act_like("cp -rT", &[from, &format!("{to}/")])?
         }
-        ("copy" | "move" | "ren" | "rename" | "xcopy" | "robocopy" | "find" | "sort", _) => {}
-        _ => shell.run_on_windows(name, args, None)?,
+        _ => {}
     }
     Ok(None)
 }

@@ -3,7 +3,7 @@
 
 use crate::programs::Use;
 use crate::shell::Shell;
-use crate::word::{Arg, CLOSE, OPEN, UNKNOWN, segments};
+use crate::word::{Arg, CLOSE, HOME_MARK, OPEN, UNKNOWN, segments};
 use crate::{Effect, Result, expand, path};
 
 /// A letter that no code uses. It stands for a mark, so that code with one still parses.
@@ -65,7 +65,7 @@ pub fn split_extension(path: &str) -> (&str, &str) {
 pub fn expand_home(path: &str) -> String {
     match path.strip_prefix('~') {
         Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
-            format!("{UNKNOWN}{rest}")
+            format!("{HOME_MARK}{rest}")
         }
         _ => path.into(),
     }

@@ -2,7 +2,8 @@
 
 use crate::shell::Shell;
 use crate::word::{
-    Arg, CLOSE, Expansion, OPEN, Piece, SPENT, UNKNOWN, has_wildcard, is_name_char, segments,
+    Arg, CLOSE, Expansion, HOME_MARK, OPEN, Piece, SPENT, UNKNOWN, has_wildcard, is_name_char,
+    segments,
 };
 use crate::{Result, braces, path};
 
@@ -59,7 +60,7 @@ impl Shell<'_> {
         let mut word = word;
         if let Some(rest) = word.strip_prefix('~') {
             word = rest.trim_start_matches(is_name_char);
-            out.push(UNKNOWN, false);
+            out.push(HOME_MARK, false);
         }
         self.pieces_of(word, mode, false, out)
     }
@@ -85,7 +86,9 @@ impl Shell<'_> {
                     self.nested(|shell| shell.pieces_of(text, mode, true, out))?;
                 }
                 Some(Piece::Expansion { kind, .. }) => {
+                    let first = self.noted();
                     let values = self.nested(|shell| shell.values(kind))?;
+                    self.note_substitution(mark, first);
                     let values = values.unwrap_or_else(|| vec![Arg::new(spent())]);
                     self.insert(&values, mode, quoted, out)?;
                 }
@@ -166,7 +169,10 @@ impl Shell<'_> {
                 scope.arguments.as_ref()?.get(n.checked_sub(1)?).cloned().unwrap_or_default(),
             ]),
             ("PWD", _) => Some(vec![self.working_folder()?]),
-            _ => scope.variables.get(name).map(|values| values.to_vec()),
+            _ => match scope.variables.get(name) {
+                Some(values) => Some(values.to_vec()),
+                None => Some(vec![self.usual_value(name)?]),
+            },
         }
     }
 

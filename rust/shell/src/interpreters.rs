@@ -84,7 +84,9 @@ impl Shell<'_> {
         if self.written.contains_key(&path) || (self.earlier)(&path).is_some() {
             return self.run_file(&file, Some(Language::Python), args, stdin).map(drop);
         }
-        self.nested(|shell| shell.external(name, args, stdin)).map(drop)
+        self.as_command(name, args, stdin, |shell| {
+            shell.nested(|shell| shell.external(name, args, stdin)).map(drop)
+        })
     }
 
     fn javascript(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<bool> {

@@ -3,12 +3,16 @@
 //! `lift` sets quoted text and expansions aside, `parse` gives the rest to brush-parser, `walk`
 //! follows the tree as a shell would, and `programs` knows what each program does with its
 //! arguments. `interpreters` and `scripts` hand code in other languages to `python`, `scan`,
-//! `powershell` and `cmd`, which record their touches in the same imagined shell.
+//! `powershell` and `cmd`, which record their touches in the same imagined shell. For an
+//! [`activity`], `trail` notes the commands too.
 
+mod activity;
 mod braces;
 mod builtins;
 mod cmd;
 mod code;
+mod command;
+mod elsewhere;
 mod expand;
 mod interpreters;
 mod launchers;
@@ -25,12 +29,15 @@ mod redirect;
 mod scan;
 mod scripts;
 mod shell;
+mod trail;
 mod vague;
 mod walk;
 mod word;
 mod wrappers;
 
-pub use path::resolve;
+pub use activity::{Activity, HOME, Touched, activity};
+pub use command::Command;
+pub use path::{has_drive, is_absolute, resolve};
 
 /// What happens to a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -108,13 +115,22 @@ pub fn touches_in(command: &str, setting: &Setting) -> Result<Vec<Touch>> {
     if command.contains([word::OPEN, word::CLOSE]) {
         return Err(Unparsed);
     }
+    follow(command, setting, || shell::Shell::new(setting)).map(shell::Shell::into_touches)
+}
+
+/// A shell that has followed `command`, in whichever dialect fits.
+fn follow<'s>(
+    command: &str,
+    setting: &Setting,
+    fresh: impl Fn() -> shell::Shell<'s>,
+) -> Result<shell::Shell<'s>> {
     let read_as = |dialect| {
-        let mut shell = shell::Shell::new(setting);
+        let mut shell = fresh();
         match dialect {
             Dialect::Posix => drop(shell.source(command, None)?),
             Dialect::PowerShell => powershell::run(&mut shell, command)?,
         }
-        Ok(shell.into_touches())
+        Ok(shell)
     };
     // Codex on Windows does not say which shell it used.
     let windows = setting.cwd.is_some_and(path::has_drive);

@@ -82,6 +82,12 @@ pub fn may_be_folder(path: &str) -> bool {
         || extension(path).is_none_or(|end| end == "d" || end.bytes().all(|b| b.is_ascii_digit()))
 }
 
+pub fn is_disk_or_socket(path: &str) -> bool {
+    let kinds =
+        ["tcp/", "udp/", "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/"];
+    path.strip_prefix("/dev/").is_some_and(|name| kinds.iter().any(|kind| name.starts_with(kind)))
+}
+
 pub fn is_device(path: &str) -> bool {
     (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"))
         || path.starts_with("/proc/self/fd/")

@@ -11,6 +11,7 @@ const TEMPORARY_FOLDERS: [&str; 4] = ["TMPDIR", "TMP", "TEMP", "RUNNER_TEMP"];
 impl Shell<'_> {
     pub fn record(&mut self, used: Use) -> Result<()> {
         let Use { file, effect, tree, possible, runs, appends, .. } = used;
+        let file = self.at_home(&file).unwrap_or(file);
         let mut touch = Touch { effect, tree, possible, runs, ..Touch::default() };
         match self.path(&file)? {
             Some(path) => (touch.glob, touch.path) = (file.glob && has_wildcard(&path), path),
@@ -20,14 +21,18 @@ impl Shell<'_> {
             None => {
                 let (path, below) = vague::scope(&file.text, self.scope.cwd.as_deref());
                 (touch.glob, touch.path) = (path.contains('*'), path);
-                (touch.tree, touch.possible) = (tree || below, true);
+                // As with `find -delete`, all that the pattern fits is taken to go.
+                let is_found =
+                    effect == Effect::Delete && is_listing(&file.text) && self.has_run_find();
+                (touch.tree, touch.possible) = (tree || below, !is_found);
             }
         }
         if let Some(rest) = touch.path.strip_prefix(TEMPORARY) {
             let Some((_, inside)) = rest.split_once('/') else { return Ok(()) };
             (touch.glob, touch.path) = (true, format!("/tmp/tmp*/{inside}"));
         }
-        if path::is_device(&touch.path) || touch.path.len() > LONGEST_PATH {
+        let is_kept = self.trail.is_some() && path::is_disk_or_socket(&touch.path);
+        if path::is_device(&touch.path) && !is_kept || touch.path.len() > LONGEST_PATH {
             return Ok(());
         }
         touch.possible |= self.scope.filtered && touch.glob && effect != Effect::Read;
@@ -36,6 +41,7 @@ impl Shell<'_> {
         touch.original = used.original.map(|file| self.path(&file)).transpose()?.flatten();
         self.spend(self.shown_by.as_ref().map_or(0, String::len))?;
         touch.script = self.shown_by.clone();
+        self.note_touch(&touch);
         self.touches.push(touch);
         Ok(())
     }

@@ -12,6 +12,8 @@ struct Plumbing {
     /// Replaces standard input.
     input: Option<Stream>,
     input_file: Option<Rc<Arg>>,
+    /// The index of the touch that reads that file.
+    input_touch: Option<usize>,
     /// The files to write, and which of them, if any, ends up as standard output.
     files: Vec<Arg>,
     output: Option<usize>,
@@ -37,7 +39,7 @@ impl Shell<'_> {
         stdin: Option<&str>,
         run: impl FnOnce(&mut Shell, Option<&str>) -> Result<Stream>,
     ) -> Result<Stream> {
-        let mut plumbing = Plumbing::default();
+        let (mut plumbing, before) = (Plumbing::default(), self.noted());
         for redirect in redirects {
             self.connect(redirect, &mut plumbing)?;
         }
@@ -45,14 +47,21 @@ impl Shell<'_> {
         let start = self.scope.cwd.clone();
         let stdin = plumbing.input.as_ref().map_or(stdin, Option::as_deref);
         let outer = std::mem::replace(&mut self.scope.input, plumbing.input_file.take());
+        let (upstream, first) = (self.scope.upstream.clone(), self.noted());
+        if plumbing.input.is_some() {
+            self.scope.upstream = before..first;
+        }
         let output = self.nested(|shell| run(shell, stdin));
-        self.scope.input = outer;
+        (self.scope.input, self.scope.upstream) = (outer, upstream);
         let mut output = output?;
         let end = std::mem::replace(&mut self.scope.cwd, start);
+        let outer = self.resume_last(first);
+        plumbing.input_touch.into_iter().for_each(|index| self.claim_touch(index));
         for (index, file) in plumbing.files.iter().enumerate() {
             let text = output.take_if(|_| plumbing.output == Some(index));
             self.fill(file, text, plumbing.appends)?;
         }
+        self.end_command(outer);
         self.scope.cwd = end;
         Ok(if plumbing.diverted { SILENT } else { output })
     }
@@ -80,7 +89,9 @@ impl Shell<'_> {
                     Kind::Read | Kind::DuplicateInput => {
                         let mut text = text;
                         if let Some(file) = file {
+                            let before = self.touches.len();
                             self.record(Use::new(&file, Effect::Read))?;
+                            plumbing.input_touch = (before..self.touches.len()).next();
                             text = self.written_here(&file)?;
                             plumbing.input_file = Some(Rc::new(file));
                         }

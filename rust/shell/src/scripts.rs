@@ -79,6 +79,10 @@ impl Shell<'_> {
         let reserve = self.fuel / 2;
         self.fuel -= reserve;
         let code = code.trim_start_matches('\u{feff}');
+        self.runs_text(code);
+        if !matches!(language, Language::Shell | Language::PowerShell | Language::Batch) {
+            self.note_code(code)?;
+        }
         let followed = self.nested(|shell| match language {
             Language::Shell => shell.source(&code.replace("\r\n", "\n"), stdin).map(drop),
             Language::Python => python::run(shell, code),
@@ -87,7 +91,15 @@ impl Shell<'_> {
             _ => scan::run(shell, language, code),
         });
         self.fuel += reserve;
-        followed.or_else(|_| self.guess(code))
+        followed.or_else(|_| {
+            if matches!(language, Language::Shell | Language::PowerShell) {
+                self.nested(|shell| {
+                    shell.piece_by_piece(code);
+                    Ok(())
+                })?;
+            }
+            self.guess(code)
+        })
     }
 
     /// Follows `code` as a process of its own.
@@ -114,7 +126,10 @@ impl Shell<'_> {
 
     /// Runs the file that standard input is redirected from, if there is one.
     pub fn run_input(&mut self, language: Language, args: &[Arg]) -> Result<()> {
-        let Some(file) = self.scope.input.take() else { return Ok(()) };
+        let Some(file) = self.scope.input.take() else {
+            self.runs_its_input();
+            return Ok(());
+        };
         self.run_file(&file, Some(language), args, None).map(drop)
     }
 
@@ -146,6 +161,7 @@ impl Shell<'_> {
             || path.to_ascii_lowercase().ends_with(".exe")
             || Language::of_interpreter(path::file_name(&path)).is_some();
         if installed && Language::of_name(&path).is_none() {
+            self.path(program)?.inspect(|path| self.runs_file(path));
             return Ok(false);
         }
         self.run_file(program, None, args, stdin)
@@ -159,12 +175,17 @@ impl Shell<'_> {
     ) -> Result<bool> {
         self.record(Use { runs: true, ..Use::new(file, Effect::Read) })?;
         let Some(path) = self.path(file)? else { return Ok(false) };
+        if path == "/dev/stdin" {
+            self.runs_its_input();
+        }
+        self.runs_file(&path);
         if self.running.len() == DEEPEST || self.running.contains(&path) {
             return Ok(true);
         }
         let written = self.written.get(&path);
         let earlier = match written {
             Some(written) if written.whole => None,
+            _ if self.scope.host.is_some() => None,
             _ => (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE])),
         };
         let shown_by = earlier.as_ref().map(|_| path.clone()).or_else(|| self.shown_by.clone());

@@ -1,10 +1,13 @@
 //! The state of the imagined shell, and the touches that it has seen.
 
+use crate::activity::HOME;
 use crate::scripts::Written;
-use crate::word::{Arg, Piece, SPENT, segments};
+use crate::trail::Trail;
+use crate::word::{Arg, Piece, SPENT, below_home, segments};
 use crate::{Result, Setting, Touch, Unparsed, lift};
 use brush_parser::ast::FunctionBody;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 /// Bounds time and memory. A unit is about one byte read or produced.
@@ -34,6 +37,10 @@ pub struct Scope {
     pub input: Option<Rc<Arg>>,
     /// Code has picked among the files that a wildcard matched, so not all of them are touched.
     pub filtered: bool,
+    /// For a trail: the commands that feed standard input, the exported variables, and the host.
+    pub upstream: Range<usize>,
+    pub environment: Rc<Vec<String>>,
+    pub host: Option<Rc<str>>,
 }
 
 pub struct Shell<'s> {
@@ -52,6 +59,7 @@ pub struct Shell<'s> {
     /// The script from `earlier` that is being followed.
     pub shown_by: Option<String>,
     pub touches: Vec<Touch>,
+    pub trail: Option<Trail<'s>>,
     pub fuel: usize,
     depth: usize,
     code_depth: usize,
@@ -70,6 +78,7 @@ impl<'s> Shell<'s> {
             earlier: setting.script,
             shown_by: None,
             touches: Vec::new(),
+            trail: None,
             fuel: FUEL,
             depth: 0,
             code_depth: 0,
@@ -130,8 +139,16 @@ impl<'s> Shell<'s> {
         Ok(())
     }
 
+    /// For a trail, the same path with the home folder filled in.
+    pub fn at_home(&self, arg: &Arg) -> Option<Arg> {
+        let rest = below_home(&arg.text).filter(|_| self.trail.is_some())?;
+        Some(arg.with_text(format!("{HOME}{}", rest.replace('\\', "/"))))
+    }
+
     pub fn path(&mut self, arg: &Arg) -> Result<Option<String>> {
         self.spend(64 + arg.text.len() + self.scope.cwd.as_deref().map_or(0, str::len))?;
+        let at_home = self.at_home(arg);
+        let arg = at_home.as_ref().unwrap_or(arg);
         Ok(arg.path(self.scope.cwd.as_deref()).filter(|path| path.len() <= LONGEST_PATH))
     }
 
@@ -157,6 +174,7 @@ impl<'s> Shell<'s> {
             if let Some(mark) = mark {
                 match self.piece(mark.trim_start_matches(SPENT)).as_deref() {
                     Some(Piece::Expansion { source, .. }) => out += source,
+                    _ if self.trail.is_some() && mark.ends_with('h') => out += "~",
                     _ => out += "…",
                 }
             }

@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 /// The fuel that one command uses.
 const COMMAND_COST: usize = 256;
+const SUBSTITUTED: &str = "/dev/fd/63";
 const DECLARERS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
 
 impl Shell<'_> {
@@ -52,10 +53,15 @@ impl Shell<'_> {
         if let [command] = pipeline.seq.as_slice() {
             return self.command(command, stdin);
         }
-        let mut stream = None;
+        let (mut stream, first) = (None, self.noted());
         for (index, command) in pipeline.seq.iter().enumerate() {
             let input = if index == 0 { stdin } else { stream.as_deref() };
-            stream = self.subshell(|shell| shell.command(command, input))?;
+            stream = self.subshell(|shell| {
+                if index > 0 {
+                    shell.scope.upstream = first..shell.noted();
+                }
+                shell.command(command, input)
+            })?;
         }
         Ok(stream)
     }
@@ -105,6 +111,8 @@ impl Shell<'_> {
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.list(&clause.0, stdin)?;
+                // The condition has read it.
+                self.scope.upstream = 0..0;
                 self.list(&clause.1.list, None).map(|_| None)
             }
             CompoundCommand::CaseClause(clause) => {
@@ -202,23 +210,32 @@ impl Shell<'_> {
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
                 Item::IoRedirect(redirect) => redirects.push(redirect),
-                Item::AssignmentWord(assignment, _) if declares => self.assign(assignment)?,
+                Item::AssignmentWord(assignment, _) if declares => {
+                    self.assign(assignment, name == Some("export"))?
+                }
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     args.extend(self.fields(&word.value)?)
                 }
                 Item::ProcessSubstitution(kind, inner) => {
+                    let first = self.noted();
                     self.process_substitution(kind, &inner.list)?;
-                    args.push(Arg::new("/dev/fd/63"));
+                    self.note_pipe(SUBSTITUTED, first);
+                    args.push(Arg::new(SUBSTITUTED));
                 }
             }
         }
         self.redirected(&redirects, stdin, |shell, stdin| {
             let outer = (!args.is_empty() && !assignments.is_empty())
-                .then(|| shell.scope.variables.clone());
-            assignments.iter().try_for_each(|assignment| shell.assign(assignment))?;
+                .then(|| (shell.scope.variables.clone(), shell.scope.environment.clone()));
+            let environment = shell.scope.environment.clone();
+            assignments.iter().try_for_each(|each| shell.assign(each, true))?;
+            if args.is_empty() && !assignments.is_empty() {
+                shell.note_assignment()?;
+                shell.scope.environment = environment;
+            }
             let output = shell.run(&args, stdin);
             if let Some(outer) = outer {
-                shell.scope.variables = outer;
+                (shell.scope.variables, shell.scope.environment) = outer;
             }
             output
         })
@@ -233,7 +250,7 @@ impl Shell<'_> {
         Ok(output.filter(|_| matches!(kind, ProcessSubstitutionKind::Read)))
     }
 
-    fn assign(&mut self, assignment: &Assignment) -> Result<()> {
+    fn assign(&mut self, assignment: &Assignment, exports: bool) -> Result<()> {
         let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) =
             &assignment.name;
         let mut values = Vec::new();
@@ -255,6 +272,9 @@ impl Shell<'_> {
         }
         if matches!(assignment.name, AssignmentName::ArrayElementName(..)) {
             values = vec![Arg::new(UNKNOWN)];
+        }
+        if let Some(value) = values.first().filter(|_| exports) {
+            self.note_variable(name, &value.text)?;
         }
         self.set(name, values)
     }

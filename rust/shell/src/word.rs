@@ -9,8 +9,10 @@ pub const CLOSE: char = '\u{2}';
 /// Before the index, this marks a piece that was expanded, but whose value is unknown.
 /// Such a mark passes through `eval` and `sh -c` unchanged.
 pub const SPENT: char = '_';
-/// An unknown value that has no piece, such as the home folder.
+/// An unknown value that has no piece.
 pub const UNKNOWN: &str = "\u{1}\u{2}";
+/// The home folder, which is unknown unless the shell has a trail.
+pub const HOME_MARK: &str = "\u{1}h\u{2}";
 /// An unknown part of a path that a program such as `find` listed.
 pub const LISTED: &str = "\u{1}l\u{2}";
 /// Stands for whatever name `mktemp` and its like make up.
@@ -19,6 +21,11 @@ pub const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
 pub fn is_listing(text: &str) -> bool {
     // The start of a mark changes when it is spent.
     text.contains(&LISTED[1..])
+}
+
+/// What follows the home folder, if `text` starts with that.
+pub fn below_home(text: &str) -> Option<&str> {
+    text.strip_prefix(OPEN)?.trim_start_matches(SPENT).strip_prefix(&HOME_MARK[1..])
 }
 
 /// A part of a word that was lifted out of the command.
@@ -77,7 +84,7 @@ impl Arg {
 
     /// `other`, taken as a path from this folder.
     pub fn join(&self, other: &Arg) -> Arg {
-        if path::is_absolute(&other.text) {
+        if path::is_absolute(&other.text) || below_home(&other.text).is_some() {
             return other.clone();
         }
         Arg { text: format!("{}/{}", self.text, other.text), glob: self.glob || other.glob }

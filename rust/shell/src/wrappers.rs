@@ -75,6 +75,7 @@ impl Shell<'_> {
                 first.text.split_once('=').filter(|pair| is_name(pair.0))
         {
             self.set(variable, vec![Arg::new(value)])?;
+            self.note_variable(variable, value)?;
             command = rest;
         }
         self.run(command, stdin)
@@ -100,6 +101,7 @@ impl Shell<'_> {
     }
 
     fn xargs(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
+        self.scope.upstream = 0..0;
         let options =
             Options::leading(args, "I J n P L s d E a max-args max-procs delimiter arg-file");
         let input = stdin

@@ -158,13 +158,21 @@ impl PowerShell<'_, '_, '_> {
                 }
             }
             "invoke-webrequest" => {
+                bound
+                    .path("infile")
+                    .map_or(Ok(()), |own| self.shell.touch(&own, Effect::Read, false))?;
                 bound.path("outfile").map_or(Ok(()), |file| self.shell.write(&file, None, false))?
             }
             "expand-archive" => {
                 paths.iter().try_for_each(|file| self.shell.touch(file, Effect::Read, false))?;
                 self.unpack(&destination)?;
             }
-            "compress-archive" => self.shell.write(&destination, None, false)?,
+            "compress-archive" => {
+                for file in paths {
+                    self.shell.touch(file, Effect::Read, path::may_be_folder(file))?;
+                }
+                self.shell.write(&destination, None, false)?
+            }
             "set-location" => {
                 paths.first().map_or(Ok(()), |to| self.shell.change_folder(&code::file(to)))?
             }

@@ -6,6 +6,7 @@ use super::{PowerShell, Values, as_path, bare, lines, only_part, size};
 use crate::options::listed;
 use crate::scripts::Language;
 use crate::{Result, code};
+use std::ops::Range;
 
 /// Bounds the search for each parameter of a function.
 const MOST_PARAMETERS: usize = 64;
@@ -38,6 +39,7 @@ impl<'t> PowerShell<'_, '_, 't> {
             ("return", _) => return self.expression(rest),
             _ => {}
         }
+        let first = self.shell.noted();
         let (arguments, words) = self.arguments(rest)?;
         if let Some(&(parameters, body)) =
             self.functions.get(&lower).filter(|_| !self.calls.contains(&lower))
@@ -50,24 +52,38 @@ impl<'t> PowerShell<'_, '_, 't> {
             self.arguments = outer;
             return output;
         }
-        if let Some(output) = self.cmdlet(&lower, &arguments, input.as_deref())? {
+        let (within, piped) = (first..self.shell.noted(), input.as_deref().map(lines));
+        let outer =
+            self.shell.begin_command(&name, words.iter().map(String::as_str), piped.as_deref())?;
+        let output = if listed("iex invoke-expression", &lower) {
+            self.invoke(&piped.clone().or(words.last().cloned()).unwrap_or_default(), within)?;
+            Some(code::unknown())
+        } else {
+            self.cmdlet(&lower, &arguments, input.as_deref())?
+        };
+        if let Some(output) = output {
+            self.shell.end_command(outer);
             return Ok(output);
         }
+        self.shell.retract_command(outer);
         let program = match lower.as_str() {
-            "iex" | "invoke-expression" => {
-                let code =
-                    input.or(words.last().cloned().map(|code| vec![code])).unwrap_or_default();
-                return self
-                    .shell
-                    .interpret(Language::PowerShell, &lines(&code), None)
-                    .map(|()| code::unknown());
-            }
             _ if listed("xcopy robocopy", &lower) => lower + ".exe",
             _ if name.contains(['/', '\\', '.']) => as_path(&name),
             _ => lower,
         };
-        self.shell.run_on_windows(&program, &words, input.as_deref().map(lines).as_deref())?;
+        self.shell.run_on_windows(&program, &words, piped.as_deref())?;
         Ok(code::unknown())
+    }
+
+    /// Runs text as code. `within` are the commands that its own arguments ran.
+    pub(super) fn invoke(&mut self, code: &str, within: Range<usize>) -> Result<()> {
+        let sources = [within, self.shell.scope.upstream.clone(), self.assigned.clone()];
+        if let Some(source) = sources.into_iter().find(|commands| !commands.is_empty())
+            && code::shown(code).is_none_or(|text| text.trim().is_empty())
+        {
+            self.shell.runs_output_of(source);
+        }
+        self.shell.interpret(Language::PowerShell, code, None)
     }
 
     /// The arguments as a cmdlet sees them, and as a program does.

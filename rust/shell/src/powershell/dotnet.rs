@@ -91,7 +91,14 @@ impl PowerShell<'_, '_, '_> {
                 }
             }
             ("save" | "saveas", 1..) => self.shell.write(&as_path(&first), None, false)?,
-            ("downloadfile", 2) => self.shell.write(&as_path(&second), None, false)?,
+            _ if name.starts_with("download") || name.starts_with("upload") => {
+                let words = args.iter().flatten().map(String::as_str);
+                let outer = self.shell.begin_command(name, words, None)?;
+                if (name, args.len()) == ("downloadfile", 2) {
+                    self.shell.write(&as_path(&second), None, false)?;
+                }
+                self.shell.end_command(outer);
+            }
             _ => {}
         }
         Ok(code::unknown())

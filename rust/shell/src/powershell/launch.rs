@@ -44,7 +44,11 @@ pub fn launch(shell: &mut Shell, args: &[Arg], stdin: Option<&str>) -> Result<()
 
 fn command(shell: &mut Shell, words: &[Arg], stdin: Option<&str>) -> Result<()> {
     let line = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let code = if matches!(line.as_str(), "" | "-") { stdin.unwrap_or_default() } else { &line };
+    let is_piped = matches!(line.as_str(), "" | "-");
+    if is_piped && stdin.is_none() {
+        shell.runs_its_input();
+    }
+    let code = if is_piped { stdin.unwrap_or_default() } else { &line };
     shell.run_code(Language::PowerShell, code, &[])
 }
 

@@ -17,6 +17,7 @@ use crate::shell::Shell;
 use crate::{Result, code};
 use parse::{Block, Item, Part, Statement};
 use std::collections::HashMap;
+use std::ops::Range;
 
 type Values = Vec<String>;
 
@@ -33,6 +34,8 @@ struct PowerShell<'p, 's, 't> {
     calls: Vec<String>,
     /// The arguments that `param` hands out, if they are known.
     arguments: Option<Vec<parameters::Argument>>,
+    /// The commands of the latest assignment that ran any.
+    assigned: Range<usize>,
 }
 
 pub fn run(shell: &mut Shell, source: &str) -> Result<()> {
@@ -43,8 +46,8 @@ pub fn run(shell: &mut Shell, source: &str) -> Result<()> {
     let arguments =
         given.as_ref().map(|all| all.iter().map(|text| parameters::Argument::of(text)).collect());
     let variables = given.map(|all| ("args".to_owned(), all)).into_iter().collect();
-    let mut powershell =
-        PowerShell { shell, variables, functions: HashMap::new(), calls: Vec::new(), arguments };
+    let (functions, calls, assigned) = Default::default();
+    let mut powershell = PowerShell { shell, variables, functions, calls, arguments, assigned };
     powershell.block(&block).map(drop)
 }
 
@@ -102,13 +105,16 @@ impl<'t> PowerShell<'_, '_, 't> {
             }
             return self.set(name, code::unknown()).map(|()| Vec::new());
         }
-        let filtered = self.shell.scope.filtered;
+        let (filtered, first) = (self.shell.scope.filtered, self.shell.noted());
         let mut values = self.pipeline(&statement.pipeline)?;
         let Some((name, adds)) = &statement.target else {
             // A choice among files outlives its pipeline only in a variable.
             self.shell.scope.filtered &= filtered || !values.is_empty();
             return Ok(values);
         };
+        if self.shell.noted() > first {
+            self.assigned = first..self.shell.noted();
+        }
         if *adds {
             // One string is extended, but a list is added to.
             let old = self.variable(name)?;
@@ -125,7 +131,10 @@ impl<'t> PowerShell<'_, '_, 't> {
         self.shell.spend(name.len() + size(&values))?;
         match name.strip_prefix("env:") {
             Some(name) => {
-                self.shell.set(&name.to_uppercase(), vec![code::file(&values.join(" "))])?
+                let (name, value) = (name.to_uppercase(), values.join(" "));
+                self.shell.note_variable(&name, &value)?;
+                self.shell.note_assignment()?;
+                self.shell.set(&name, vec![code::file(&value)])?
             }
             None => drop(self.variables.insert(name.into(), values)),
         }
@@ -133,10 +142,13 @@ impl<'t> PowerShell<'_, '_, 't> {
     }
 
     fn pipeline(&mut self, pipeline: &'t [Vec<Item>]) -> Result<Values> {
-        let mut stream = None;
+        let (mut stream, first) = (None, self.shell.noted());
+        let outer = self.shell.scope.upstream.clone();
         for items in pipeline {
+            self.shell.scope.upstream = first..self.shell.noted();
             stream = Some(self.redirected(items, stream)?);
         }
+        self.shell.scope.upstream = outer;
         Ok(stream.unwrap_or_default())
     }
 

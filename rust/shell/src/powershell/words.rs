@@ -21,7 +21,10 @@ impl<'t> PowerShell<'_, '_, 't> {
                 }
                 None => {
                     let name = if name == "psitem" { "_" } else { name };
-                    self.variables.get(name).cloned().unwrap_or_else(code::unknown)
+                    let is_preset = matches!(name, "home" | "profile");
+                    let preset = is_preset.then(|| self.shell.usual_value(&name.to_uppercase()));
+                    let preset = preset.flatten().map(|value| vec![value.text]);
+                    self.variables.get(name).cloned().or(preset).unwrap_or_else(code::unknown)
                 }
             },
         };
@@ -72,7 +75,14 @@ impl<'t> PowerShell<'_, '_, 't> {
         let Item::Word(parts) = item else { return Ok(Vec::new()) };
         let (mut values, mut rest) = match parts.as_slice() {
             [Part::Bare(name), Part::Group(args), rest @ ..] if name.contains("]::") => {
+                let first = self.shell.noted();
                 let args = self.method_arguments(args)?;
+                if name.to_ascii_lowercase().ends_with("scriptblock]::create") {
+                    let within = first..self.shell.noted();
+                    let outer = self.shell.begin_command(name, [], None)?;
+                    self.invoke(&args.concat().concat(), within)?;
+                    self.shell.end_command(outer);
+                }
                 (self.static_call(name, &args)?, rest)
             }
             [Part::Bare(cast), first, rest @ ..] if in_expression && cast.starts_with('[') => {

@@ -21,6 +21,9 @@ pub fn tar(call: &mut Call) -> Result<()> {
     let options = Options::parse(&args, valued);
     let archive = options.value("f file");
     if options.has("c r u create append update delete") {
+        let folder = options.value("C directory").cloned().unwrap_or_else(|| Arg::new("."));
+        let packed = options.operands.iter().filter(|_| !options.has("delete"));
+        call.reads_below(&packed.map(|file| folder.join(file)).collect::<Vec<_>>())?;
         return call.writes(archive);
     }
     call.reads(archive)?;
@@ -37,6 +40,9 @@ pub fn zip(call: &mut Call) -> Result<()> {
         true => file.with_text(format!("{}.zip", file.text)),
         false => file.clone(),
     };
+    if !options.has("d delete") {
+        call.reads_below(options.operands.iter().skip(1))?;
+    }
     call.writes(&options.operands.first().map(named))
 }
 
@@ -53,7 +59,8 @@ pub fn unzip(call: &mut Call) -> Result<()> {
 pub fn seven_zip(call: &mut Call) -> Result<()> {
     let options = call.options("o? p? t? m? x? i?");
     match options.operands.as_slice() {
-        [verb, archive, ..] if matches!(verb.text.as_str(), "a" | "u" | "d") => {
+        [verb, archive, packed @ ..] if matches!(verb.text.as_str(), "a" | "u" | "d") => {
+            call.reads_below(packed.iter().filter(|_| verb.text != "d"))?;
             call.writes([archive])
         }
         [verb, archive, ..] if matches!(verb.text.as_str(), "x" | "e") => {

@@ -13,7 +13,7 @@ pub fn curl(call: &mut Call) -> Result<()> {
     );
     let uploads = options.values("d data data-binary json F form").filter_map(|data| {
         let file = data.text.strip_prefix('@').or_else(|| Some(data.text.split_once("=@")?.1))?;
-        Some(Arg::new(file))
+        Some(Arg::new(file.split(';').next()?))
     });
     call.reads(&uploads.collect::<Vec<_>>())?;
     call.reads(options.values("T K upload-file config"))?;
@@ -28,8 +28,9 @@ pub fn curl(call: &mut Call) -> Result<()> {
 pub fn wget(call: &mut Call) -> Result<()> {
     let options = call.options(
         "O o a P i t T U e w output-document output-file append-output directory-prefix \
-         input-file header user-agent post-data",
+         input-file header user-agent post-data post-file body-file",
     );
+    call.reads(options.values("post-file body-file"))?;
     call.writes(options.values("o a output-file append-output"))?;
     match options.value("O output-document") {
         Some(file) => call.writes([file]),

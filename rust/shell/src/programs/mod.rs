@@ -13,10 +13,12 @@ mod outputs;
 mod packages;
 mod patch;
 mod read;
+mod send;
 
 pub use edit::edit;
 
 use crate::options::Options;
+use crate::path::may_be_folder;
 use crate::shell::{Shell, Stream};
 use crate::word::{Arg, is_listing};
 use crate::{Effect, Result};
@@ -76,6 +78,12 @@ impl Call<'_, '_> {
         self.each(files, Effect::Read, false)
     }
 
+    /// Reads each file, and all that is in each folder.
+    fn reads_below<'f>(&mut self, files: impl IntoIterator<Item = &'f Arg>) -> Result<()> {
+        let mut files = files.into_iter();
+        files.try_for_each(|file| self.each([file], Effect::Read, may_be_folder(&file.text)))
+    }
+
     fn writes<'f>(&mut self, files: impl IntoIterator<Item = &'f Arg>) -> Result<()> {
         self.each(files, Effect::Write, false)
     }
@@ -128,7 +136,8 @@ pub fn run(name: &str, call: &mut Call) -> Result<()> {
         "wget" => fetch::wget(call),
         "find" => find::find(call),
         "git" => git::git(call),
-        "gh" => git::gh(call),
+        "gh" => git::gh(call).and_then(|()| send::send(name, call)),
+        "aws" | "gsutil" | "gcloud" | "rclone" | "s3cmd" | "azcopy" => send::send(name, call),
         "patch" => patch::patch(call),
         "apply_patch" | "applypatch" => patch::apply_patch(call),
         _ => {

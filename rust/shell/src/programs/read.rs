@@ -16,7 +16,15 @@ pub fn read(name: &str, call: &mut Call) -> Result<()> {
         "od" | "hexdump" => "A t j N n s e",
         "paste" | "column" => "d s",
         "strings" | "shasum" => "n a",
-        "base64" | "fold" => "w",
+        "base64" | "base32" | "fold" => "w",
+        "xxd" if call.args.iter().all(|arg| arg.text != "-r") => "c g l s",
+        "gpg" | "age" if call.options("").has("c e d symmetric encrypt decrypt") => {
+            "o r output recipient passphrase cipher-algo"
+        }
+        "openssl" => {
+            let named = call.args.windows(2).filter(|pair| pair[0].text == "-in");
+            return call.reads(named.map(|pair| &pair[1]));
+        }
         "wc" | "less" | "more" | "tac" | "rev" | "bat" | "cmp" | "comm" | "file" | "zcat"
         | "md5sum" | "sha1sum" | "sha256sum" | "sha512sum" | "cksum" => "",
         _ => return Ok(()),

@@ -135,7 +135,7 @@ impl<'t> Python<'_, '_, 't> {
                 Value::path(".")
             }
             "Path" | "PurePath" | "PosixPath" | "WindowsPath" => Value::path(joined()),
-            "Path.home" => Value::path(UNKNOWN),
+            "Path.home" => Value::path(code::expand_home("~")),
             "Path.cwd" => Value::path(self.shell.folder_text()),
             "os.getcwd" => Value::text(self.shell.folder_text()),
             "str" | "os.fspath" | "os.path.normpath" | "textwrap.dedent" | "shlex.quote" => {

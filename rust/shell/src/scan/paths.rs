@@ -90,6 +90,7 @@ impl<'t> Scanner<'_, '_, 't> {
             "dirname" => each(&code::parent),
             "basename" if args.len() == 1 => each(&|path| code::base_name(path).into()),
             "process.cwd" | "Deno.cwd" | "getcwd" => vec![self.shell.folder_text()],
+            "os.homedir" | "homedir" | "Dir.home" => vec![code::expand_home("~")],
             "os.tmpdir" | "tmpdir" => vec!["/tmp".into()],
             _ if name.contains("mkdtemp") || name.contains("makeTemp") => vec![TEMPORARY.into()],
             _ => return Ok(None),
