@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from agentspoor._api.gather import gather
     from agentspoor._api.grep import grep
     from agentspoor._api.grep_files import grep_files
+    from agentspoor._api.hunt import hunt
     from agentspoor._api.identity import identity
     from agentspoor._api.locate import locate
     from agentspoor._api.secrets import secrets
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from agentspoor._model.health import Health
     from agentspoor._model.records import (
         Agent,
+        Alert,
         Change,
         Event,
         Finding,
@@ -62,7 +64,8 @@ _HOMES = {
     "_model.account": "Account Problem",
     "_model.errors": "AgentspoorError AmbiguousIdError NotFoundError UsageError",
     "_model.health": "Health",
-    "_model.records": "Agent Change Event Finding Hit Link Location Prompt Secret Session Trigger",
+    "_model.records": "Agent Alert Change Event Finding Hit Link Location Prompt Secret Session "
+    "Trigger",
     "_model.results": "FileList Results",
     "_model.stats": "Stats Tokens",
     "_web.conversation": "replay",
@@ -81,6 +84,7 @@ __all__ = [
     "Account",
     "Agent",
     "AgentspoorError",
+    "Alert",
     "AmbiguousIdError",
     "ArchiveResult",
     "Change",
@@ -109,6 +113,7 @@ __all__ = [
     "gather",
     "grep",
     "grep_files",
+    "hunt",
     "identity",
     "index",
     "jobs",

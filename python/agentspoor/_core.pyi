@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import final
 
-from agentspoor._engine.requests import Filter, Masking, Request
-from agentspoor._engine.rows import About, Description, HomeRoots, ScanAccount
+from agentspoor._engine.requests import Filter, Masking, Request, Selection, Step
+from agentspoor._engine.rows import About, AboutRule, Completed, Description, HomeRoots, ScanAccount
 
 _Path = str | os.PathLike[str]
 
@@ -67,6 +67,13 @@ class SessionFilter:
         has_subagent: bool,
     ) -> bool:
         """Whether any part of a session passes the filters. What is not known passes."""
+
+@final
+class Rules:
+    def __new__(cls, selection: Selection) -> Rules: ...
+    def about(self) -> list[AboutRule]: ...
+    def correlate(self, steps: list[Step]) -> list[Completed]:
+        """The sequences that these steps complete. They are of one session, in time order."""
 
 @final
 class Relatives:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack, cast
 
 from agentspoor._api.who import attributed
-from agentspoor._engine.questions import as_text
+from agentspoor._engine.questions import file_spellings
 from agentspoor._model.errors import UsageError
 from agentspoor._model.options import FleetOptions, PathLike, Paths, as_list
 from agentspoor._model.records import Change
@@ -19,22 +18,6 @@ if TYPE_CHECKING:
 
 # As compilers, editors and code hosts name a place in a file.
 _LINE = r"(?<=[^/\\]{2})(?::\d+(?:[-:,]\d+)*:?|#L\d+(?:-L?\d+)?)$"
-
-
-def _spellings(name: str) -> Iterator[str]:
-    """A relative path is the end of any path, and is also taken from the current folder."""
-    if name.startswith("file://"):
-        from urllib.parse import unquote
-
-        name = re.sub(r"^/(?=\w:)", "", unquote(name.removeprefix("file://")))
-    name = os.path.expanduser(name)
-    slash = "/" * (not name.endswith("/") and os.path.isdir(name))
-    if name[1:2] == ":" or name.startswith(("/", "\\")):
-        yield name + slash
-        return
-    if name.strip("./\\"):
-        yield name + slash
-    yield os.path.abspath(name) + ("/" if name.endswith("/") else slash)
 
 
 def blame(
@@ -58,7 +41,7 @@ def blame(
     names = dict.fromkeys([*given, *whole])
     question: BlameQuestion = {
         "kind": "blame",
-        "paths": [as_text(spelling) for name in names for spelling in _spellings(name)],
+        "paths": [spelling for name in names for spelling in file_spellings(name)],
         "reads": bool(reads),
         "possible": bool(possible),
     }

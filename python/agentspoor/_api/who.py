@@ -31,7 +31,7 @@ def attributed(
         from agentspoor._fleet.search import search as on_fleet
 
         job = search_job(question, "findings")
-        return on_fleet("findings", paths, options, ordered, job=job, secret=secret)
+        return on_fleet("findings", paths, options, ordered, job=job, secret=secret, notes=notes)
     findings, search = scan_findings(Plan(paths, options, secret), question)
     search.notes += notes
     return Results(search.watch(ordered(findings)), search.account, search.close)

@@ -18,6 +18,7 @@ _COMMANDS = {
     "who": "who",
     "grep": "grep",
     "blame": "who",
+    "hunt": "hunt",
     "secrets": "secrets",
     "sessions": "sessions",
     "show": "show",
@@ -34,10 +35,11 @@ _COMMANDS = {
     "completion": "completion",
 }
 # For these, status 1 means "not found", so a failure is 3.
-_SEARCHES = ("who", "grep", "blame", "secrets", "sessions")
+_SEARCHES = ("who", "grep", "blame", "hunt", "secrets", "sessions")
 # The commands that stop when stdout closes, and their status then. The first ones print only what
 # they have found. Nobody can use a dashboard without its address.
-_UNREAD = {"who": 0, "grep": 0, "blame": 0, "secrets": 0, "show": 0, "timeline": 0, "dashboard": 1}
+_UNREAD = dict.fromkeys(("who", "grep", "blame", "hunt", "secrets", "show", "timeline"), 0)
+_UNREAD["dashboard"] = 1
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -67,6 +69,7 @@ def cli() -> None:
     \b
     Try it:
       agentspoor who 'Bash(curl:*)' --demo
+      agentspoor hunt --demo
 
     \b
     Exit status of a search:

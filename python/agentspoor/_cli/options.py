@@ -30,6 +30,15 @@ def _completing(words: Any) -> Callable[[Any, Any, str], list[str]]:
     return lambda _context, _parameter, start: [word for word in words if word.startswith(start)]
 
 
+def _as_path(_context: Any, _parameter: Any, name: str | None) -> object:
+    """Importing pathlib for the option's type would slow every command's start."""
+    if name is None:
+        return None
+    from pathlib import Path
+
+    return Path(name)
+
+
 # Whether a PATH exists or can be read is for the library to say, in the account if need be.
 ANY_PATH = click.Path(readable=False)
 paths_argument = click.argument("paths", nargs=-1, type=ANY_PATH, metavar="[PATH]...")
@@ -96,6 +105,13 @@ output_options = _together(
         "-v", "--verbose", "listing", is_flag=True, help="List every file in the account."
     ),
     threads_option,
+)
+
+html_option = click.option(
+    "--html",
+    type=click.Path(dir_okay=False),
+    callback=_as_path,
+    help="Write the findings to FILE as a page.",
 )
 
 index_option = click.option("--no-index", is_flag=True, help="Scan even if there is an index.")

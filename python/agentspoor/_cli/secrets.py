@@ -36,4 +36,4 @@ def secrets(paths: tuple[str, ...], **given: Any) -> int:
                 write_json(secret.to_dict())
             else:
                 write_lines(secret_lines(secret, style))
-    return account.report(results.account, given, found=found)
+    return account.report(results.account, given, found=found, is_about_text=False)

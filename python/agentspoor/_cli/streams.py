@@ -18,10 +18,10 @@ class ReaderGone(BaseException):
     """Nobody reads stdout any more. As an OSError, click would turn it into status 1."""
 
 
-def stop_with_reader() -> None:
+def stop_with_reader(*, stops: bool = True) -> None:
     """Raise `ReaderGone` if stdout closes. Otherwise the command goes on to its end unheard."""
     global _stops_early
-    _stops_early = True
+    _stops_early = stops
 
 
 class _Outlet(io.RawIOBase):

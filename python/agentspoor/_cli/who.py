@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,9 +10,9 @@ from agentspoor._api.blame import blame as find_changes
 from agentspoor._api.who import attributed
 from agentspoor._cli import account, options
 from agentspoor._cli.options import Given
-from agentspoor._cli.output import note, without_secret, write_json, write_lines
+from agentspoor._cli.output import note, write_json, write_lines
+from agentspoor._cli.pages import through_page
 from agentspoor._engine import mask
-from agentspoor._joins.spool import Spool
 from agentspoor._model.errors import UsageError
 from agentspoor._model.records import Finding
 from agentspoor._model.results import Results
@@ -29,18 +28,6 @@ _NOT_POSSIBLY = (
     "a program that an agent ran leaves no trace of what it wrote."
 )
 
-_html_option = click.option(
-    "--html",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the findings to FILE as a page.",
-)
-
-
-def _keeping(findings: Iterator[Finding], spool: Spool[Finding]) -> Iterator[Finding]:
-    for finding in findings:
-        spool.add(0, finding, 1500 + (len(finding.prompt.text) if finding.prompt else 0))
-        yield finding
-
 
 def _answer(results: Results[Any], command: str, query: str, given: Given) -> int:
     found = False
@@ -52,29 +39,10 @@ def _answer(results: Results[Any], command: str, query: str, given: Given) -> in
             yield finding
 
     with results:
-        shown: Any = findings()
-        if given["html"]:
-            from agentspoor._web.report import write_report
-
-            # The page and the terminal both want them, and there may be very many.
-            spool: Spool[Finding] = Spool()
-            label = (
-                "[masked:secret]"
-                if given.get("secret")
-                else query
-                if given["reveal"]
-                else mask(query)
-            )
-            write_report(
-                given["html"],
-                command=command,
-                query=without_secret(label),
-                findings=_keeping(shown, spool),
-                account=lambda: results.account,
-                options=given,
-                without_secret=without_secret,
-            )
-            shown = (finding for _, finding in spool)
+        label = (
+            "[masked:secret]" if given.get("secret") else query if given["reveal"] else mask(query)
+        )
+        shown = through_page(findings(), results, command, label, given)
         if given["as_json"]:
             for finding in shown:
                 write_json(finding.to_dict())
@@ -83,8 +51,6 @@ def _answer(results: Results[Any], command: str, query: str, given: Given) -> in
             write_lines(lines(shown, Style(sys.stdout, given["color"])))
     if not given["as_json"]:
         sys.stdout.flush()
-        if given["html"]:
-            note(f"wrote {given['html']}; it holds private text from the transcripts")
         if command == "blame" and not found:
             note(_NOT_POSSIBLY if given["possible"] else _NOT_NAMED)
     return account.report(results.account, given, found=found, is_about_text=command != "blame")
@@ -92,7 +58,7 @@ def _answer(results: Results[Any], command: str, query: str, given: Given) -> in
 
 @click.command()
 @options.pattern_options
-@_html_option
+@options.html_option
 @options.store_options
 @options.event_filters
 @options.output_options
@@ -119,7 +85,7 @@ def who(**given: Any) -> int:
 @click.option("--possible", is_flag=True, help="Also list calls that may have changed it unnamed.")
 @click.option("--reads", is_flag=True, help="Also list the calls that read it.")
 @click.option("-q", "--quiet", is_flag=True, help="Print nothing; the exit status answers.")
-@_html_option
+@options.html_option
 @options.index_option
 @options.store_options
 @options.event_filters

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -28,6 +29,21 @@ def as_text(typed: str) -> str:
         return typed.encode(errors="surrogateescape").decode(errors="replace")
     except UnicodeEncodeError:
         return typed.encode(errors="surrogatepass").decode(errors="replace")
+
+
+def file_spellings(name: str) -> list[str]:
+    """A relative path is the end of any path, and is also taken from the current folder."""
+    if name.startswith("file://"):
+        import re
+        from urllib.parse import unquote
+
+        name = re.sub(r"^/(?=\w:)", "", unquote(name.removeprefix("file://")))
+    name = os.path.expanduser(name)
+    slash = "/" * (not name.endswith("/") and os.path.isdir(name))
+    if name[1:2] == ":" or name.startswith(("/", "\\")):
+        return [as_text(name + slash)]
+    here = os.path.abspath(name) + ("/" if name.endswith("/") else slash)
+    return [as_text(own) for own in ([name + slash, here] if name.strip("./\\") else [here])]
 
 
 def literals(texts: Iterable[str]) -> Patterns:

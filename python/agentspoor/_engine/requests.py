@@ -2,6 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from agentspoor._engine.rows import Tie
+from agentspoor._model.records import Level
+
 
 class Patterns(TypedDict):
     texts: list[str]
@@ -49,6 +52,37 @@ class SearchJob(TypedDict):
     naive: NotRequired[bool]
 
 
+class RuleFile(TypedDict):
+    name: str
+    text: str
+    shipped: bool
+
+
+class Selection(TypedDict):
+    """The rules to read, and which of them raise alerts."""
+
+    files: list[RuleFile]
+    level: Level
+    categories: list[str]
+    protect: list[str]
+
+
+class HuntJob(TypedDict):
+    name: Literal["hunt"]
+    selection: Selection
+    # The versions of files that need not be read.
+    known: NotRequired[list[int]]
+    naive: NotRequired[bool]
+
+
+class Step(TypedDict):
+    rule: int
+    time: int
+    rank: int
+    ties: list[Tie]
+    happened: bool
+
+
 class EventsJob(TypedDict):
     name: Literal["events"]
     bookkeeping: NotRequired[bool]
@@ -77,7 +111,7 @@ class PlainJob(TypedDict):
     name: Literal["outline", "values"]
 
 
-Job = SearchJob | EventsJob | HeadsJob | StatsJob | IndexJob | PlainJob
+Job = SearchJob | HuntJob | EventsJob | HeadsJob | StatsJob | IndexJob | PlainJob
 
 
 class Filter(TypedDict, total=False):

@@ -10,6 +10,7 @@ from agentspoor._model.records import (
     Effect,
     EventType,
     Kind,
+    Level,
     Outcome,
     Reason,
     Role,
@@ -131,6 +132,42 @@ class Blamed(TypedDict):
     diff: str | None
 
 
+class Tie(TypedDict):
+    """What a match adds to one sequence."""
+
+    sequence: int
+    group: int
+    value: int
+
+
+class Raised(TypedDict):
+    # False if the filters turn it down, so that it can only be an earlier step of a sequence.
+    admitted: bool
+    order: int
+    digest: int
+    ties: list[Tie]
+
+
+class AboutRule(TypedDict):
+    rule: str
+    title: str
+    level: Level
+    category: str | None
+    description: str | None
+    look_alikes: list[str]
+    file: str | None
+    # False if it is not selected, or is only a step of a sequence.
+    alerts: bool
+
+
+class Completed(TypedDict):
+    """A sequence that holds. Steps are given by their places in the list."""
+
+    sequence: int
+    step: int
+    related: list[int]
+
+
 class HitRow(Row):
     snippet: str
     span: list[int] | None
@@ -141,6 +178,7 @@ class HitRow(Row):
     prompt: NotRequired[PromptRow | None]
     trigger: TriggerRow | None
     blamed: Blamed | None
+    raised: Raised | None
     value: int | None
     before: NotRequired[list[EventRow]]
     after: NotRequired[list[EventRow]]
@@ -320,3 +358,4 @@ class Description(TypedDict):
     agents_move: bool
     agents_log_above: bool
     hands_off: bool
+    inherited_modes: list[str]

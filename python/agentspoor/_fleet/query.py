@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
 from agentspoor._engine.plan import Plan
-from agentspoor._engine.requests import Patterns, SearchJob
+from agentspoor._engine.requests import HuntJob, Patterns, SearchJob
 from agentspoor._engine.scanner import Scanner
 from agentspoor._model.errors import UsageError
 from agentspoor._model.options import FLEET_OPTIONS, Options, Paths, as_list
 from agentspoor._model.times import from_micros
 
-Kind = Literal["hits", "counts", "findings", "sessions", "secrets"]
+Kind = Literal["hits", "counts", "findings", "alerts", "sessions", "secrets"]
 
 
 class FileCount(NamedTuple):
@@ -28,7 +28,7 @@ class Query:
     paths: list[str] | None
     options: Options
     # What the core is asked; None for sessions and secrets, which ask no question.
-    job: SearchJob | None
+    job: SearchJob | HuntJob | None
     secret: Patterns | None
     # Each worker stops at one file.
     first_only: bool
@@ -56,7 +56,7 @@ def make_query(
     kind: Kind,
     paths: Paths,
     options: Options,
-    job: SearchJob | None,
+    job: SearchJob | HuntJob | None,
     secret: Patterns | None,
     *,
     first_only: bool,

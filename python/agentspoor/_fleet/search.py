@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from agentspoor._engine.requests import Patterns, SearchJob
+from agentspoor._engine.requests import HuntJob, Patterns, SearchJob
 from agentspoor._fleet.connection import check_limits, connect, require_dask
 from agentspoor._fleet.query import Kind, make_query
 from agentspoor._joins.search import NOTHING_SEARCHED
@@ -20,11 +20,12 @@ def search(
     options: FleetOptions,
     arrange: Callable[[Iterator[Any]], Iterable[Any]] = iter,
     *,
-    job: SearchJob | None = None,
+    job: SearchJob | HuntJob | None = None,
     secret: Patterns | None = None,
     first_only: bool = False,
+    notes: Iterable[str] = (),
 ) -> Results[Any]:
-    """The keywords are those of a `Query`. `arrange` orders or merges what the tasks return."""
+    """`arrange` orders or merges what the tasks return, and `notes` go into the account."""
     check_limits(options)
     query = make_query(kind, paths, options, job, secret, first_only=first_only)
     require_dask()
@@ -45,6 +46,7 @@ def search(
 
     def account() -> Account:
         whole = fanout.account()
+        whole = replace(whole, notes=(*whole.notes, *notes))
         if whole.complete and not whole.files and kind != "sessions":
             return replace(whole, complete=False, notes=(*whole.notes, NOTHING_SEARCHED))
         return whole

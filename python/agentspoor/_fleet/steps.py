@@ -10,19 +10,22 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import search_job
 from agentspoor._engine.requests import Job, Shard
 from agentspoor._engine.rows import Chunk
+from agentspoor._engine.rules import Rules
 from agentspoor._engine.scanner import Scanner
 from agentspoor._fleet.query import FileCount, Query
 from agentspoor._fleet.views import RootId, root_id
 from agentspoor._fleet.wire import Reply, SentChunk, paginate
 from agentspoor._joins import secrets
+from agentspoor._joins.alerts import raise_alerts
 from agentspoor._joins.counts import count_hits
 from agentspoor._joins.findings import attribute, collect, scan_findings
 from agentspoor._joins.hits import scan_hits
+from agentspoor._joins.hunting import scan_alerts
 from agentspoor._joins.listing import LISTING, list_sessions
 from agentspoor._joins.lookup import Finder
 from agentspoor._joins.search import Search
 from agentspoor._model.account import Account, merge_accounts
-from agentspoor._model.records import Hit, Secret
+from agentspoor._model.records import Alert, Hit, Secret
 from agentspoor._model.results import Results
 
 T = TypeVar("T")
@@ -35,6 +38,8 @@ def _on_host(record: Any, host: str) -> Any:
     if isinstance(record, Secret):
         first, *later = (_on_host(each, host) for each in (record.first, *record.later))
         return replace(record, first=first, later=tuple(later))
+    if isinstance(record, Alert) and record.related:
+        record = replace(record, related=tuple(_on_host(step, host) for step in record.related))
     if isinstance(record, Hit) and (record.before or record.after):
         before = tuple(_on_host(event, host) for event in record.before)
         after = tuple(_on_host(event, host) for event in record.after)
@@ -71,6 +76,8 @@ class Steps:
             return secrets.follow(plan)
         if job is None:
             items = self._sessions(scanner := Scanner(plan, LISTING))
+        elif job["name"] == "hunt":
+            items, scanner = scan_alerts(plan, Rules(job["selection"]))
         elif query.kind == "findings":
             items, scanner = scan_findings(plan, job["question"])
         elif query.kind == "hits":
@@ -125,6 +132,8 @@ class Steps:
         items: Iterable[Any]
         if query.kind == "sessions":
             items = self._sessions(chunks)
+        elif query.job and query.job["name"] == "hunt":
+            items = raise_alerts(plan, Rules(query.job["selection"]), collect(chunks), handoffs)
         elif query.job:
             items = attribute(plan, query.job["question"], collect(chunks), handoffs)
         else:

@@ -75,10 +75,6 @@ class Harness:
         """Whether this agent's records may be copies of those of the agent above it."""
         return False
 
-    def passes_on(self, permission_mode: str) -> bool:
-        """Whether a subagent is sure to have this mode if its spawning call had."""
-        return False
-
     def subagents_beside(self, transcript: str) -> dict[str, str]:
         """By id, the agents whose transcripts lie where only this one's subagents are put."""
         return {}

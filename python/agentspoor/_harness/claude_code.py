@@ -137,10 +137,6 @@ class ClaudeFormat(Harness):
         sidecar = self._sidecar(transcript)
         return agent_id.startswith(_OWN_AGENTS) or (sidecar is not None and sidecar.is_fork)
 
-    def passes_on(self, permission_mode: str) -> bool:
-        # Under any other, the agent's own definition may choose a mode.
-        return permission_mode in ("bypassPermissions", "acceptEdits", "auto")
-
     def subagents_beside(self, transcript: str) -> dict[str, str]:
         folder = os.path.join(transcript.rpartition(".jsonl")[0], "subagents")
         return {

@@ -113,6 +113,10 @@ def same_key(row: HitRow, source: Source) -> Key:
     return Key("", f"{owner} {row['role']}", value, row["snippet"])
 
 
+def is_unique_id(name: str) -> bool:
+    return len(name) >= 20 and ":" not in name
+
+
 def _is_copy(hit: RawHit, of: Group, unique_id: bool) -> bool:
     row, source = hit
     origin, same_session = row["origin"], row["session_id"] == of.row["session_id"]
@@ -181,7 +185,7 @@ class Copies:
         if len(some) == 1:
             yield Group(*some[0])
             return
-        unique_id = len(key.id) >= 20 and ":" not in key.id
+        unique_id = is_unique_id(key.id)
         groups: list[Group] = []
         while some:
             some.sort(key=lambda hit: (self._rank(hit), _place(hit), _weakness(hit)))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from agentspoor._archive.layout import is_superseded, unversioned
 from agentspoor._engine.chunks import read_hits
@@ -27,12 +27,14 @@ from agentspoor._model.records import Change, Finding, Location
 
 if TYPE_CHECKING:
     from agentspoor._engine.chunks import RawHit, Source
-    from agentspoor._engine.requests import Filter, Question
+    from agentspoor._engine.requests import Filter, HuntJob, Question, SearchJob
     from agentspoor._engine.rows import Chunk, Handoff
 
 # Groups are attributed in batches of about this weight, so that their parents are read together.
 _BATCH = 12 << 20
 _COPIED = ("forked", "inherited")
+
+F = TypeVar("F", bound=Finding)
 
 
 class Hits:
@@ -88,9 +90,9 @@ def _loose_key(hit: RawHit) -> Key:
 
 
 class Attribution:
-    def __init__(self, plan: Plan, question: Question, handoffs: list[Handoff]) -> None:
+    def __init__(self, plan: Plan, job: SearchJob | HuntJob, handoffs: list[Handoff]) -> None:
         self._plan = plan
-        self._job = search_job(question, "findings")
+        self._job = job
         self._overlay = Overlay(plan)
         self._harnesses = self._overlay.harnesses
         self._chains = Chains(self._overlay)
@@ -104,8 +106,8 @@ class Attribution:
         ]
         self._verdicts = Verdicts(self._overlay, self._chains)
 
-    def findings(self, hits: Hits) -> Iterator[tuple[Finding, int | None]]:
-        """Each finding, in no set order, with the index of the credential that it is about."""
+    def groups(self, hits: Hits) -> Iterator[tuple[Finding, Group]]:
+        """Each finding, in no set order, with the hits that it was made from."""
         groups = (
             group
             for key, same in groupby(hits, key=itemgetter(0))
@@ -130,9 +132,9 @@ class Attribution:
                 else:
                     plain.append(group)
             for group in sorted(plain, key=_transcript):
-                yield self._finding(group, None), group.row["value"]
+                yield self._finding(group, None), group
         for group in self._without_previews(handed, previews):
-            yield self._finding(group, self._agent_behind(group)), group.row["value"]
+            yield self._finding(group, self._agent_behind(group)), group
 
     def _parents(self, group: Group) -> list[str]:
         source = group.source
@@ -227,8 +229,9 @@ class Attribution:
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
     def _has_wanted_outcome(self, group: Group) -> bool:
-        wanted = self._plan.filter.get("outcome")
-        return not wanted or group.row["outcome"] in wanted
+        wanted, raised = self._plan.filter.get("outcome"), group.row["raised"]
+        # An earlier step of a sequence counts whatever its outcome.
+        return not wanted or group.row["outcome"] in wanted or bool(raised and raised["ties"])
 
     def _finding(self, group: Group, behind: Actor | None) -> Finding:
         row, source, overlay, chains = group.row, group.source, self._overlay, self._chains
@@ -242,7 +245,7 @@ class Attribution:
             links, disputed = chain.links, chain.is_disputed
             cause = cause if cause.prompt else chains.behind(chain)
             row["agent_type"] = row["agent_type"] or links[0].agent_type
-            if chain.permission_mode and harness.passes_on(chain.permission_mode):
+            if chain.permission_mode in harness.facts["inherited_modes"]:
                 row["permission_mode"] = row["permission_mode"] or chain.permission_mode
         else:
             disputed = self._is_prompt_disputed(group)
@@ -277,7 +280,8 @@ class Attribution:
 def attribute(
     plan: Plan, question: Question, hits: Hits, handoffs: list[Handoff]
 ) -> Iterator[Finding]:
-    return (finding for finding, _ in Attribution(plan, question, handoffs).findings(hits))
+    attribution = Attribution(plan, search_job(question, "findings"), handoffs)
+    return (finding for finding, _ in attribution.groups(hits))
 
 
 def scan_findings(plan: Plan, question: Question) -> tuple[Iterator[Finding], Search]:
@@ -296,16 +300,22 @@ def time_order(finding: Finding) -> tuple[float, str, str, int]:
     return time, finding.host or "", str(finding.path), finding.line or 0
 
 
-def _with_prompt(finding: Finding, text: str) -> Finding:
+def _with_prompt(finding: F, text: str) -> F:
     return replace(finding, prompt=finding.prompt and replace(finding.prompt, text=text))
 
 
 def in_order(findings: Iterable[Finding], *, did_first: bool) -> Iterator[Finding]:
-    spool: Spool[tuple[Finding, int | None]] = Spool()
+    return sorted_by(
+        findings, lambda own: (did_first and own.role != "did", *time_order(own), own.call_id or "")
+    )
+
+
+def sorted_by(findings: Iterable[F], key_of: Callable[[F], Any]) -> Iterator[F]:
+    """Within bounded memory. Equal keys keep their order."""
+    spool: Spool[tuple[F, int | None]] = Spool()
     shelf = Shelf()
     for finding in findings:
-        key = (did_first and finding.role != "did", *time_order(finding), finding.call_id or "")
-        prompt = finding.prompt
+        key, prompt = key_of(finding), finding.prompt
         if (place := shelf.put(prompt.text) if prompt else None) is not None:
             finding = _with_prompt(finding, "")
         weight = 1500 + (len(finding.prompt.text) if finding.prompt else 0)

@@ -109,7 +109,9 @@ def trace(
     plan: Plan, kinds: dict[str, list[str]], hits: Hits, handoffs: list[Handoff]
 ) -> list[Secret]:
     """The secrets, from the hits of the second pass."""
-    findings = Attribution(*second_pass(plan, kinds), handoffs).findings(hits)
+    plan, question = second_pass(plan, kinds)
+    groups = Attribution(plan, search_job(question, "findings"), handoffs).groups(hits)
+    findings = ((finding, group.row["value"]) for finding, group in groups)
     return group(findings, kinds, reveal=bool(plan.masking["reveal"]))
 
 

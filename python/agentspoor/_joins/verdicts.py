@@ -59,9 +59,9 @@ class Verdicts:
                 row["error"] = copy["error"]
             elif result := self._in_another_piece(row, group.source):
                 _take(row, result)
-        if row["blamed"] and row["ran_instead"] is not None:
+        if (row["blamed"] or row["raised"]) and row["ran_instead"] is not None:
             rows = [row, *(copy for copy, _ in group.copies)]
-            # The hook's version did not touch this file, or nothing says what it was.
+            # The hook's version lacks what was found, or nothing says what it was.
             if all(each["origin"] != "rewritten" for each in rows):
                 row["outcome"] = "denied" if row["ran_instead"] else "unknown"
                 row["outcome_reason"] = "hook" if row["ran_instead"] else "unrecognised"

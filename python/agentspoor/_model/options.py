@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agentspoor._model.times import When
 
 ROLES = ("did", "saw", "said", "asked", "context", "fragment")
+LEVELS = ("low", "medium", "high", "critical")
 OUTCOMES = ("ok", "failed", "denied", "unknown")
 
 PathLike = str | os.PathLike[str]

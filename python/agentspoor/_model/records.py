@@ -18,6 +18,7 @@ Reason = Literal[
 ]  # fmt: skip
 Authority = Literal["person", "rule", "hook", "reviewer", "mode"]
 Side = Literal["added", "removed", "kept"]
+Level = Literal["low", "medium", "high", "critical"]
 TriggerKind = Literal["schedule", "peer", "plan", "goal", "resume", "notification"]
 EventType = Literal[
     "prompt", "brief", "message", "thinking", "call", "result", "context", "fragment"
@@ -147,6 +148,19 @@ class Change(Finding):
     inferred: bool
     diff: str | None = None
     possible: bool = False
+
+
+@record
+class Alert(Finding):
+    """A finding that a rule raised. `related` has the earlier steps of a sequence."""
+
+    alert_id: str
+    rule: str
+    title: str
+    level: Level
+    category: str | None
+    related: tuple[Finding, ...] = ()
+    update: bool = False
 
 
 @record

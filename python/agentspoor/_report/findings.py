@@ -25,7 +25,7 @@ _COPIES_SHOWN = 3
 _PLACES_SHOWN = 10
 
 
-def _joined(*parts: str | None) -> str:
+def joined(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
 
 
@@ -52,11 +52,11 @@ def _spawn(link: Link, base: Path, style: Style) -> tuple[str, str, str]:
         where = "the spawning call is unknown"
     else:
         at = place(link.path, link.line, base) if link.path else "the call's record is gone"
-        where = _joined(at, inert(f"{link.tool or 'call'} {link.call_id}"), f"link: {link.link}")
+        where = joined(at, inert(f"{link.tool or 'call'} {link.call_id}"), f"link: {link.link}")
     return (
         "spawned",
         what,
-        _joined(where, link.resumed_by and f"resumed by {inert(link.resumed_by)}"),
+        joined(where, link.resumed_by and f"resumed by {inert(link.resumed_by)}"),
     )
 
 
@@ -73,13 +73,13 @@ def _prompt(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
 
 
 def _source(words: Prompt | Trigger, base: Path) -> str:
-    return _joined(place(words.path, words.line, base), when(words.time) if words.time else None)
+    return joined(place(words.path, words.line, base), when(words.time) if words.time else None)
 
 
 def _action(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
     result = finding.result and finding.role == "did" and f"result on line {finding.result.line}"
     action = f"{inert(finding.tool or finding.type)} by {style(actor(finding), 'cyan')}"
-    where = _joined(
+    where = joined(
         place(finding.path, finding.line, base),
         finding.call_id and inert(finding.call_id),
         result or None,
@@ -87,7 +87,7 @@ def _action(finding: Finding, base: Path, style: Style) -> tuple[str, str, str]:
     return finding.role, action + (f": {outcome(finding, style)}" if finding.outcome else ""), where
 
 
-def _trail(finding: Finding, style: Style) -> Iterator[str]:
+def trail(finding: Finding, style: Style) -> Iterator[str]:
     """From the person's prompt, through each spawning call, down to the action."""
     base, trigger = _base(finding), finding.trigger
     steps = [] if finding.role == "asked" else [_prompt(finding, base, style)]
@@ -109,8 +109,8 @@ def _trail(finding: Finding, style: Style) -> Iterator[str]:
     if finding.error:
         yield f"    {'error':8} {inert(finding.error)}"
     facts = {
-        "under": _joined(*authority(finding)),
-        "session": _joined(
+        "under": joined(*authority(finding)),
+        "session": joined(
             inert(finding.session_id or "unknown"),
             finding.harness,
             finding.cwd and inert(finding.cwd),
@@ -138,7 +138,7 @@ def _card(finding: Finding, style: Style) -> Iterator[str]:
         how = " (possible)" if finding.possible else " (inferred)" * finding.inferred
         title.insert(0, f"{style(finding.effect, 'bold')}{how} by")
     time = style(when(finding.time, estimated=finding.time_estimated), "dim")
-    yield _joined(
+    yield joined(
         " ".join(title),
         finding.target and inert(finding.target),
         outcome(finding, style, why=False),
@@ -152,11 +152,11 @@ def _card(finding: Finding, style: Style) -> Iterator[str]:
             f"    {diff_line(line, style)}" for line in inert_lines(finding.diff.rstrip("\n"))
         )
     yield ""
-    yield from _trail(finding, style)
+    yield from trail(finding, style)
     yield ""
 
 
-def _mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[str]:
+def mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[str]:
     role = style(f"{finding.role:8}", ROLE_COLOURS[finding.role], "bold")
     spawned = finding.chain and finding.chain[0].description
     who = actor(finding) if finding.role != "context" else f"harness text for {actor(finding)}"
@@ -164,16 +164,16 @@ def _mention(finding: Finding, style: Style, *, text: bool = True) -> Iterator[s
     how = within.get(finding.role, finding.tool and f"in a call to {finding.tool}")
     how = "thinking" if finding.type == "thinking" else how and inert(how)
     if finding.field and finding.field.endswith("(base64 image)"):
-        how = _joined(how, "in base64 image data, probably by chance")
+        how = joined(how, "in base64 image data, probably by chance")
     said = f' "{brief(spawned, 60)}"' if spawned else ""
     ended = outcome(finding, style) if finding.role == "did" else None
     time = style(when(finding.time, estimated=finding.time_estimated), "dim")
-    yield f"  {role} {_joined(style(who, 'cyan') + said, how, ended, time)}"
+    yield f"  {role} {joined(style(who, 'cyan') + said, how, ended, time)}"
     if text:
         yield f"  {'':8} {snippet(finding, style)}"
     host = f"{inert(finding.host)}:" if finding.host else ""
     copies = plural(len(finding.copies), "repeat") if finding.copies else None
-    yield style(f"  {'':8} {_joined(host + place(finding.path, finding.line), copies)}", "dim")
+    yield style(f"  {'':8} {joined(host + place(finding.path, finding.line), copies)}", "dim")
 
 
 def who_lines(findings: Iterable[Finding], style: Style) -> Iterator[str]:
@@ -197,11 +197,11 @@ def who_lines(findings: Iterable[Finding], style: Style) -> Iterator[str]:
                 lead = "" if did else "NO CALL DID THIS. "
                 yield from (style(f"{lead}ONLY SAW, SAID OR ASKED", "bold"), "")
             others += 1
-            yield from _mention(finding, style)
+            yield from mention(finding, style)
     if context and not did and not others:
         yield from (style("NO CALL DID THIS. ONLY IN HARNESS TEXT", "bold"), "")
         for finding in held:
-            yield from _mention(finding, style)
+            yield from mention(finding, style)
         context -= len(held)
     rest = [
         f"the {'result' if own_results == 1 else 'results'} of {plural(own_results, 'call')} above"
@@ -222,7 +222,7 @@ def blame_lines(findings: Iterable[Finding], style: Style) -> Iterator[str]:
 
 def secret_lines(secret: Secret, style: Style) -> Iterator[str]:
     value = secret.value and inert(secret.value)
-    yield _joined(
+    yield joined(
         style(secret.kind, "bold", "red"),
         f"fingerprint {secret.fingerprint}",
         plural(secret.count, "place"),
@@ -230,13 +230,13 @@ def secret_lines(secret: Secret, style: Style) -> Iterator[str]:
     )
     yield f"  {style('first exposed:', 'dim')} {snippet(secret.first, style)}"
     yield ""
-    yield from _trail(secret.first, style)
+    yield from trail(secret.first, style)
     # What an agent did with it matters most.
     shown = sorted(secret.later, key=lambda finding: finding.role != "did")[:_PLACES_SHOWN]
     if shown:
         yield from ("", "  Where it went:")
     for finding in shown:
-        yield from _mention(finding, style, text=finding.role != "context")
+        yield from mention(finding, style, text=finding.role != "context")
     if (more := secret.count - 1 - len(shown)) > 0:
         yield style(f"  and {plural(more, 'more place')}; see --json", "dim")
     yield ""

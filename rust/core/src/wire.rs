@@ -2,10 +2,11 @@
 //! gets. `python/agentspoor/_engine/requests.py` and `rows.py` have the same types, and a test
 //! holds them equal.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use agentspoor_rules::{Rules, Selection, Step, Tie};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Owned;
 
@@ -36,6 +37,8 @@ pub struct Request {
 pub enum Job {
     /// Gives a count for each file, or `Rows` of `Hit`.
     Search(SearchJob),
+    /// Gives `Rows` of `Hit`, and a number for each file if the job has `known`.
+    Hunt(HuntJob),
     /// Gives `Rows` of `Event`.
     Events(EventsJob),
     Heads(HeadsJob),
@@ -64,6 +67,18 @@ pub struct SearchJob {
     #[serde(default)]
     pub context: usize,
     /// Decode every record. This is the slow twin that tests hold the fast search equal to.
+    #[serde(default)]
+    pub naive: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HuntJob {
+    pub selection: Selection,
+    /// The versions of files that need not be read, as an earlier hunt gave them.
+    #[serde(default)]
+    pub known: Option<HashSet<u64>>,
+    /// Parse every record and command, and try every rule. This is the slow twin for tests.
     #[serde(default)]
     pub naive: bool,
 }
@@ -239,12 +254,25 @@ pub struct Hit {
     pub trigger: Option<Arc<Trigger>>,
     /// Set in the answers to `Question::Blame`.
     pub blamed: Option<Blamed>,
-    /// Which of the credentials of a `Question::Values` this is.
+    /// Which of the credentials of a `Question::Values` this is, or the number of its rule.
     pub value: Option<usize>,
+    /// Set in the answers to `Job::Hunt`.
+    pub raised: Option<Raised>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<Row>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Raised {
+    /// False if the filters turn it down, so that it can only be an earlier step of a sequence.
+    pub admitted: bool,
+    /// Its place among the commands of its call.
+    pub order: usize,
+    /// Tells it from another event that has taken over its id.
+    pub digest: u64,
+    pub ties: Vec<Tie>,
 }
 
 #[derive(Clone, Serialize)]

@@ -1,6 +1,7 @@
 //! The private extension module `agentspoor._core`. It only converts; `_core.pyi` describes it.
 
 mod files;
+mod rules;
 mod scan;
 
 use std::ffi::OsString;
@@ -94,6 +95,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Refused", module.py().get_type::<Refused>())?;
     module.add_class::<Masker>()?;
     module.add_class::<SessionFilter>()?;
+    module.add_class::<rules::Rules>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<scan::Chunk>()?;
     module.add_function(wrap_pyfunction!(mask_text, module)?)?;

@@ -147,6 +147,11 @@ pub trait Harness: Sync {
 
     // A transcript's relatives. A path that is returned need not exist.
 
+    /// The type of this transcript's agent, if only a file beside it says that.
+    fn agent_type(&self, path: &Path) -> Option<String> {
+        None
+    }
+
     /// The files likeliest to hold the call that spawned this agent. It is asked for each file
     /// with a hit, so it must be cheap; `family` is tried next.
     fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {

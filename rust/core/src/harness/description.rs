@@ -70,6 +70,11 @@ pub struct Description {
     /// Bytes that each record of a title holds, if titles come late in a file and not in its header.
     #[serde(skip)]
     pub title_mark: Option<&'static str>,
+    /// Each record with a call holds one of these, and says where the call ran. Empty if not.
+    #[serde(skip)]
+    pub call_marks: Names,
+    /// The permission modes that a subagent is sure to have if its spawning call had.
+    pub inherited_modes: Names,
 }
 
 #[derive(Serialize)]
@@ -129,5 +134,7 @@ impl Description {
         splits_words: false,
         cuts_text: false,
         title_mark: None,
+        call_marks: &[],
+        inherited_modes: &[],
     };
 }

@@ -31,6 +31,8 @@ pub struct Records<'a> {
     pub line_limit: usize,
     /// Tells a whole record from an object inside a cut one.
     pub is_record: &'a dyn Fn(Value) -> bool,
+    /// A line that looks like one whole record is passed over, unparsed, if this refuses it.
+    pub is_wanted: Option<&'a dyn Fn(&[u8]) -> bool>,
     pub cancelled: &'a AtomicBool,
     /// The number of the line that the window starts on.
     pub first_line: u64,
@@ -70,6 +72,13 @@ impl Records<'_> {
                 self.skip_line();
                 if each(Piece::TooLong, at) { continue } else { break }
             };
+            if let Some(is_wanted) = self.is_wanted
+                && let whole @ [b'{', .., b'}'] = self.window.bytes()[..end].trim_ascii_end()
+                && !is_wanted(whole)
+            {
+                self.window.consume(end);
+                continue;
+            }
             let parsed = self.parse(&mut tape, end);
             let bytes = self.window.bytes();
             let (length, go_on) = match parsed {

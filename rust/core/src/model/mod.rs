@@ -12,6 +12,7 @@ mod input;
 pub mod patch;
 mod problem;
 mod prompt;
+pub mod script;
 pub mod time;
 mod tools;
 mod usage;

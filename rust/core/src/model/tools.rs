@@ -157,6 +157,14 @@ impl Tools {
         which(&SHARED_KEYS).iter().chain(which(&self.keys)).copied()
     }
 
+    /// Whether damaged bytes show the start of a command, a path or a patch.
+    pub fn may_act_in(&self, text: &str) -> bool {
+        let mut keys = self.keys(|keys| keys.command).chain(self.keys(|keys| keys.path));
+        let is_key =
+            |key| ["\":", "\\\":"].iter().any(|end| text.contains(&format!("\"{key}{end}")));
+        keys.any(is_key) || text.contains("*** Begin Patch")
+    }
+
     pub(super) fn arguments<'a>(&self, recorded: &'a Owned) -> &'a Owned {
         let wrapped = self.wrapper.and_then(|name| recorded.get(name));
         wrapped.filter(|inner| inner.is_object()).unwrap_or(recorded)

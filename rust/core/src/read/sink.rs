@@ -1,5 +1,7 @@
 //! What receives a file's events.
 
+use aho_corasick::AhoCorasick;
+
 use super::{Prompts, State};
 use crate::io::json::Value;
 use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
@@ -63,6 +65,11 @@ pub trait Sink {
     /// Unless this is true, `usage` may not be called.
     fn wants_usage(&self) -> bool {
         false
+    }
+
+    /// If there are any, records that hold none of these may be left out.
+    fn marks(&self) -> Option<AhoCorasick> {
+        None
     }
 
     /// True if only the identity is wanted, so that records may be left out.

@@ -100,7 +100,10 @@ impl<'a> Transcript<'a> {
         window.reset(from.offset);
         let mut waiting = Reorder::default();
         let mut going = true;
+        let marks = self.out.sink.marks();
+        let is_marked = marks.as_ref().map(|marks| |line: &[u8]| marks.is_match(line));
         let records = Records {
+            is_wanted: is_marked.as_ref().map(|own| own as _),
             input,
             window,
             line_limit: context.limits.line,

@@ -11,7 +11,7 @@ use crate::search::mask::Masker;
 use crate::wire::{Content, Row};
 
 /// A call whose verdict comes within this many events is waited for in any case.
-const NEAR: u64 = 64;
+pub const NEAR: u64 = 64;
 const ERROR_LENGTH: usize = 200;
 
 /// The call whose verdict an event is waiting for.
@@ -73,14 +73,16 @@ impl Fate {
 pub struct LookAhead<'a> {
     harness: &'a dyn Harness,
     masker: &'a Masker,
+    /// A verdict that comes within fewer events than this is not kept.
+    near: u64,
     seen: u64,
     open: HashMap<String, Vec<(u64, Fate)>>,
     late: HashMap<u64, Box<Fate>>,
 }
 
 impl<'a> LookAhead<'a> {
-    pub fn new(harness: &'a dyn Harness, masker: &'a Masker) -> Self {
-        Self { harness, masker, seen: 0, open: HashMap::new(), late: HashMap::new() }
+    pub fn new(harness: &'a dyn Harness, masker: &'a Masker, near: u64) -> Self {
+        Self { harness, masker, near, seen: 0, open: HashMap::new(), late: HashMap::new() }
     }
 
     /// By the number of the event in its file.
@@ -113,7 +115,7 @@ impl Sink for LookAhead<'_> {
         }
         if said.verdict.is_final {
             let done = self.open.remove(said.call_id).into_iter().flatten();
-            let late = done.filter(|(number, _)| self.seen - number > NEAR);
+            let late = done.filter(|(number, _)| self.seen - number >= self.near);
             self.late.extend(late.map(|(number, fate)| (number, Box::new(fate))));
         }
     }

@@ -3,6 +3,7 @@
 mod events;
 mod fate;
 mod heads;
+mod hunt;
 mod index;
 mod outline;
 mod owners;
@@ -27,6 +28,7 @@ use crate::wire::{About, Job, Request};
 pub fn start(Request { job, settings, indexes }: Request) -> Result<Scan, Refusal> {
     let task: Box<dyn Task> = match job {
         Job::Search(job) => Box::new(search::Search::new(job, indexes)?),
+        Job::Hunt(job) => Box::new(hunt::Hunt::new(job)?),
         Job::Events(job) => Box::new(job),
         Job::Heads(job) => Box::new(job),
         Job::Outline => Box::new(outline::Outline),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::fate::{Fate, LookAhead, awaited};
+use super::fate::{Fate, LookAhead, NEAR, awaited};
 use super::{chunk, report_problems, row};
 use crate::harness::Source;
 use crate::io::disk::{Opened, Window};
@@ -177,7 +177,7 @@ impl<'a, 'w> Queue<'a, 'w> {
 
     fn look_ahead(&mut self) {
         let shared = self.worker.shared;
-        let mut sink = LookAhead::new(self.source.harness(), &shared.masker);
+        let mut sink = LookAhead::new(self.source.harness(), &shared.masker, NEAR);
         // What stops this reading also stops the main one, which reports it.
         _ = read::read(
             self.source,

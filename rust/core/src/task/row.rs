@@ -81,6 +81,7 @@ pub fn of_hit(
             diff: own.diff,
         }),
         value,
+        raised: None,
         before: Vec::new(),
         after: Vec::new(),
     };

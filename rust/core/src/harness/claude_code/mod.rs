@@ -59,6 +59,9 @@ static DESCRIPTION: Description = Description {
     agents_move: true,
     tools: &TOOLS,
     title_mark: Some("-title\""),
+    call_marks: &["\"input\"", "updatedInput"],
+    // Under any other, the agent's own definition may choose a mode.
+    inherited_modes: &["bypassPermissions", "acceptEdits", "auto"],
     ..Description::USUAL
 };
 
@@ -252,6 +255,11 @@ impl Harness for ClaudeCode {
         let mut reader = reader::ClaudeReader::new(fallback, Box::new(lead));
         reader.user.results.place = Some((&source.path, context));
         Box::new(reader)
+    }
+
+    fn agent_type(&self, path: &Path) -> Option<String> {
+        let sidecar = crate::io::disk::read_small(&path.with_extension("meta.json")).ok()?;
+        crate::io::json::with_parsed(&sidecar, |own| own.get("agentType").string())?
     }
 
     fn parents(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {

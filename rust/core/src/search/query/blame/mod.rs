@@ -147,6 +147,11 @@ impl Blame {
         self.targets.iter().map(reach).max().unwrap_or(Reach::None)
     }
 
+    /// Whether this change is sure to reach a target.
+    pub fn is_reached_by(&self, change: &Change, call: Call, cwd: Option<&str>) -> bool {
+        self.reach(change, call, cwd) == Reach::Surely
+    }
+
     fn changes(&self, event: &Event, script: &dyn Fn(&str) -> Option<String>, all: bool) -> Parsed {
         let (input, cwd) = (event.input(), known(&event.stamp.cwd));
         let folder = change::working_folder(&input, cwd);

@@ -2,76 +2,23 @@
 //! its files are gathered, and then gone through in time order.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use agentspoor_shell::{Effect, touches_of_script};
 
 use super::target::Reach;
 use super::{Blame, acting};
 use crate::model::change::Change;
+use crate::model::script::{changed, may_be_script};
 use crate::model::time::Micros;
 use crate::model::{Call, Edit, Event, Origin, Outcome};
 use crate::search::mask::Masker;
 use crate::search::query::Detail;
-
-const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1 bat cmd";
-/// A longer text is no script that an agent wrote for a task.
-const LONGEST: usize = 1 << 20;
-
-fn may_be_script(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    let known = |extension| EXTENSIONS.split(' ').any(|own| own == extension);
-    name.rsplit_once('.').is_none_or(|(_, extension)| known(extension))
-}
 
 fn new_text(edit: &Edit) -> &str {
     match edit {
         Edit::Replace { new, .. } => new,
         Edit::Hunks(hunks) => hunks,
     }
-}
-
-/// Each hunk of a patch as a text and what replaces it.
-fn replacements(hunks: &str) -> Vec<[String; 2]> {
-    let mut all = vec![<[String; 2]>::default()];
-    for line in hunks.lines() {
-        let sides: Range<usize> = match line.as_bytes().first() {
-            Some(b'@') => {
-                all.push(Default::default());
-                continue;
-            }
-            Some(b'-') => 0..1,
-            Some(b'+') => 1..2,
-            Some(b' ') | None => 0..2,
-            Some(_) => continue,
-        };
-        let texts = all.last_mut().into_iter().flat_map(|last| &mut last[sides.clone()]);
-        texts.for_each(|text| text.extend([line.get(1..).unwrap_or_default(), "\n"]));
-    }
-    all.retain(|[old, new]| old != new);
-    all
-}
-
-/// A script's text after a change, or None if it is gone or no longer known.
-fn changed(mut text: Option<String>, change: &Change) -> Option<String> {
-    if change.touch.effect != Effect::Write {
-        return None;
-    }
-    for edit in &change.edits {
-        let each = match edit {
-            Edit::Replace { old, new } => vec![[old.clone(), new.clone()]],
-            Edit::Hunks(hunks) => replacements(hunks),
-        };
-        for [old, new] in each {
-            text = Some(match text {
-                Some(text) if change.touch.appends => text + &new,
-                Some(text) if !old.is_empty() => text.replacen(&old, &new, 1),
-                _ if old.is_empty() => new,
-                _ => return None,
-            });
-        }
-    }
-    text.filter(|text| text.len() <= LONGEST)
 }
 
 /// A version of a script, and the call that made it.
@@ -144,7 +91,10 @@ impl Scripts {
             None => true,
         };
         let writes = self.writes.get(&(scope(event), path.to_owned()))?;
-        writes.iter().filter(is_earlier).fold(None, |text, write| changed(text, &write.change))
+        writes
+            .iter()
+            .filter(is_earlier)
+            .fold(None, |text, write| changed(text, &write.change.touch, &write.change.edits))
     }
 
     /// The changes that a call made only through these scripts.

@@ -1,0 +1,209 @@
+//! Makes one event into facts, and tries the rules on them.
+
+use agentspoor_rules::{Fact, File, Kind, Match, Tie, Which, home_of};
+use agentspoor_shell::{Activity, HOME, Setting, Touch, Touched, activity};
+
+use super::Hunt;
+use super::evidence::{self, Evidence, Part};
+use super::fields::{Fields, new_text};
+use super::history::{History, Written};
+use super::memo::{Memo, moved};
+use super::surroundings::Surroundings;
+use crate::model::change::Change;
+use crate::model::{Call, Edit, Effect, FileStep};
+
+/// Bounds what one call can add to sequences.
+const MOST_TIES: usize = 256;
+
+/// A rule that an event matched, however many of its facts did.
+pub struct Found {
+    pub number: usize,
+    pub alerts: bool,
+    pub order: usize,
+    pub ties: Vec<Tie>,
+    /// None in a skim.
+    pub evidence: Option<Evidence>,
+}
+
+pub struct Hearing<'a> {
+    pub hunt: &'a Hunt,
+    pub around: &'a Surroundings<'a>,
+    pub fields: &'a Fields<'a>,
+    pub project: Option<&'a str>,
+    /// Where the call's relative paths start.
+    pub cwd: Option<&'a str>,
+    pub on_windows: bool,
+    pub wants_evidence: bool,
+}
+
+fn file_kind(effect: Effect) -> Kind {
+    if effect == Effect::Read { Kind::FileRead } else { Kind::FileWrite }
+}
+
+impl Hearing<'_> {
+    pub fn fact<'f>(&'f self, kind: Kind) -> Fact<'f> {
+        Fact { on_windows: self.on_windows, ..Fact::of_event(kind, self.fields) }
+    }
+
+    fn evidence(&self, fact: &Fact, part: Part, matched: Option<Match>) -> Evidence {
+        let masker = &self.around.shared.masker;
+        evidence::of_fact(fact, part, masker).unwrap_or_else(|| {
+            let (text, bodies) = (self.fields.text(), self.fields.event.bodies);
+            let at = matched.and_then(|matched| self.hunt.rules.locate(matched, text));
+            evidence::of_text(text, at, bodies.first().map_or("", |body| body.label()), masker)
+        })
+    }
+
+    fn add(
+        &self,
+        found: &mut Vec<Found>,
+        number: usize,
+        fact: &Fact,
+        part: Part,
+        by: Option<Match>,
+    ) {
+        let place = found.iter().position(|own| own.number == number).unwrap_or_else(|| {
+            found.push(Found {
+                number,
+                alerts: self.hunt.rules.about[number].alerts,
+                order: fact.command.unwrap_or(0),
+                ties: Vec::new(),
+                evidence: self.wants_evidence.then(|| self.evidence(fact, part, by)),
+            });
+            found.len() - 1
+        });
+        let ties = &mut found[place].ties;
+        for tie in by.into_iter().flat_map(|matched| self.hunt.rules.ties(matched, fact)) {
+            if ties.len() < MOST_TIES && !ties.contains(&tie) {
+                ties.push(tie);
+            }
+        }
+    }
+
+    pub fn try_rules(&self, found: &mut Vec<Found>, fact: &Fact, part: Part, which: Which) {
+        let rules = &self.hunt.rules;
+        let each = |matched| self.add(found, rules.number(matched), fact, part, Some(matched));
+        if self.hunt.job.naive {
+            rules.matches_ungated(fact, each);
+        } else if rules.wants(fact.kind) {
+            rules.matches(fact, which, each);
+        }
+    }
+
+    fn is_protected(&self, path: &str, touch: &Touch, call: Call) -> bool {
+        let Some(blame) = self.hunt.protected.as_ref().filter(|_| touch.effect != Effect::Read)
+        else {
+            return false;
+        };
+        // A transcript does not say where `~` is, but a project usually lies below it.
+        let (path, evidence) = match (path.strip_prefix(HOME), self.project.and_then(home_of)) {
+            (Some(rest), Some(home)) => ([home, rest].concat(), String::new()),
+            (Some(rest), None) => (rest.trim_start_matches('/').to_owned(), format!("~{rest}")),
+            (None, _) => (path.to_owned(), String::new()),
+        };
+        let (touch, evidence) = (Touch { path, text: None, ..touch.clone() }, evidence.into());
+        let change =
+            Change { touch, inferred: true, edits: Vec::new(), field: String::new(), evidence };
+        blame.is_reached_by(&change, call, self.cwd)
+    }
+
+    fn try_file(&self, found: &mut Vec<Found>, fact: &Fact, touch: &Touch, part: Part) {
+        self.try_rules(found, fact, part, Which::All);
+        if let (Some(number), Some(file), Some(call)) =
+            (self.hunt.rules.protected, fact.file, self.fields.event.call)
+            && file.host.is_none()
+            && self.is_protected(file.path, touch, call)
+        {
+            self.add(found, number, fact, part, None);
+        }
+    }
+
+    pub fn file_step(&self, found: &mut Vec<Found>, path: &str, step: &FileStep) {
+        let FileStep { effect, edits, field, .. } = step;
+        let (effect, content, project) = (*effect, &|| new_text(edits), self.project);
+        let file = Some(File { path, effect, recursive: false, content, host: None, project });
+        let (fact, touch) = (Fact { file, ..self.fact(file_kind(effect)) }, Touch::default());
+        self.try_file(found, &fact, &Touch { effect, ..touch }, Part::File { edits, field });
+    }
+
+    fn commands(&self, found: &mut Vec<Found>, activity: &Activity, part: Part, which: Which) {
+        for index in 0..activity.commands.len() {
+            let (commands, command) = (&activity.commands[..], Some(index));
+            let fact = Fact { commands, command, ..self.fact(Kind::Process) };
+            self.try_rules(found, &fact, part, which);
+        }
+    }
+
+    fn files(&self, found: &mut Vec<Found>, activity: &Activity, part: Part) {
+        for Touched { touch, command, host } in
+            activity.touches.iter().filter(|own| !own.touch.possible)
+        {
+            let file = Some(File {
+                path: &moved(&touch.path, self.cwd.unwrap_or_default()),
+                effect: touch.effect,
+                recursive: touch.tree,
+                content: &|| touch.text.clone(),
+                host: host.as_deref(),
+                project: self.project,
+            });
+            let (commands, command) = (&activity.commands[..], *command);
+            let fact = Fact { commands, command, file, ..self.fact(file_kind(touch.effect)) };
+            self.try_file(found, &fact, touch, part);
+        }
+    }
+
+    pub fn remember(&self, activity: &Activity, history: &mut History) {
+        let call_id = self.fields.event.call.map_or("", |call| call.id);
+        for Touched { touch, host, .. } in &activity.touches {
+            if touch.effect != Effect::Read && !touch.possible && host.is_none() {
+                let text = touch.text.clone().map(|new| Edit::Replace { old: String::new(), new });
+                let made = activity.made.binary_search_by(|(path, _)| path.cmp(&touch.path));
+                history.note(Written {
+                    call_id,
+                    by_command: true,
+                    path: &moved(&touch.path, self.cwd.unwrap_or_default()),
+                    effect: touch.effect,
+                    appends: touch.appends,
+                    edits: text.as_slice(),
+                    makers: made.map_or(&[], |at| &activity.made[at].1),
+                });
+            }
+        }
+    }
+
+    /// The command's activity, if that is remembered and nothing in it matches.
+    pub fn quiet<'m>(
+        &self,
+        text: &str,
+        memo: &'m mut Memo,
+        history: &History,
+    ) -> Option<&'m Activity> {
+        let rules = &self.hunt.rules;
+        let is_plain = |cwd: &&str| cwd.len() > 2 && cwd.starts_with('/') && !self.on_windows;
+        let cwd = self.cwd.filter(is_plain).filter(|_| self.hunt.remembers)?;
+        let hearing = Hearing { wants_evidence: false, ..*self };
+        let followed = memo.get(text, |activity| {
+            let mut found = Vec::new();
+            hearing.commands(&mut found, activity, Part::Whole, Which::Wordwise);
+            found.is_empty()
+        })?;
+        let mut found = Vec::new();
+        self.fields.unparsed.set(self.fields.unparsed.get() || followed.activity.unparsed);
+        if rules.look_beyond_words() {
+            hearing.commands(&mut found, &followed.activity, Part::Whole, Which::Others);
+        }
+        hearing.files(&mut found, &followed.activity, Part::Whole);
+        let runs_known_file = followed.runs.iter().any(|path| history.has(&moved(path, cwd)));
+        (found.is_empty() && !runs_known_file).then_some(&followed.activity)
+    }
+
+    pub fn run_step(&self, found: &mut Vec<Found>, text: &str, field: &str, history: &mut History) {
+        let (dialect, script) = (self.fields.input().dialect, &|path: &str| history.script(path));
+        let setting = Setting { cwd: self.cwd, dialect, script };
+        let activity = activity(text, &setting, &|path| history.makers(path));
+        self.fields.unparsed.set(self.fields.unparsed.get() || activity.unparsed);
+        self.commands(found, &activity, Part::Command { text, field }, Which::All);
+        self.files(found, &activity, Part::Command { text, field });
+        self.remember(&activity, history);
+    }
+}

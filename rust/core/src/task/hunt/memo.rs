@@ -1,0 +1,87 @@
+//! Agents repeat their commands, and parsing one costs far more than looking it up.
+//!
+//! A command is followed once from a folder that stands for any, and only its paths are moved to
+//! the real one. That can show a match too many, so whatever matches is followed again.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use agentspoor_shell::{Activity, Dialect, Setting, activity};
+use foldhash::HashMap;
+
+/// Deep enough that no `..` of a remembered command leads out of it.
+const ANYWHERE: &str = "/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e001}";
+const SIGN: char = '\u{e000}';
+const DEPTH: usize = 8;
+const LONGEST: usize = 16 << 10;
+/// Of commands' text. What is kept of them is some twenty times that.
+const MOST_BYTES: usize = 512 << 10;
+
+pub struct Followed {
+    pub activity: Activity,
+    /// The files that it runs. If an earlier call wrote one, there is more to it.
+    pub runs: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    /// None for a command that must be followed from its own folder.
+    commands: HashMap<Box<str>, Option<Followed>>,
+    bytes: usize,
+}
+
+pub fn moved<'a>(path: &'a str, cwd: &str) -> Cow<'a, str> {
+    path.strip_prefix(ANYWHERE).map_or(path.into(), |rest| [cwd, rest].concat().into())
+}
+
+fn follow(command: &str) -> Option<Followed> {
+    let runs = RefCell::new(Vec::new());
+    let note = |path: &str| runs.borrow_mut().push(path.to_owned());
+    let script = |path: &str| {
+        note(path);
+        None
+    };
+    let made_by = |path: &str| {
+        note(path);
+        Vec::new()
+    };
+    let setting = Setting { cwd: Some(ANYWHERE), dialect: Dialect::Posix, script: &script };
+    let (activity, runs) = (activity(command, &setting, &made_by), runs.take());
+    (!is_tied_to_folder(&activity, &runs)).then_some(Followed { activity, runs })
+}
+
+fn is_tied_to_folder(activity: &Activity, runs: &[String]) -> bool {
+    let words = activity.commands.iter().flat_map(|own| {
+        let others = own.stdin.iter().chain(&own.stdin_file).chain(&own.code).chain([&own.typed]);
+        own.args.iter().chain(&own.environment).chain(others)
+    });
+    let touches = || activity.touches.iter().map(|own| &own.touch);
+    let mut texts = words.chain(touches().flat_map(|touch| &touch.text));
+    let mut paths = touches().map(|touch| &touch.path).chain(runs);
+    // It may write a file by its full path and run it by a relative one.
+    let may_run_its_own = !runs.is_empty() && !activity.made.is_empty();
+    may_run_its_own
+        || texts.any(|text| text.contains(SIGN))
+        || paths.any(|path| path.trim_start_matches(ANYWHERE).contains(SIGN))
+}
+
+impl Memo {
+    /// `is_quiet` is asked once, and says whether nothing matches the command's words.
+    pub fn get(
+        &mut self,
+        command: &str,
+        is_quiet: impl Fn(&Activity) -> bool,
+    ) -> Option<&Followed> {
+        if !self.commands.contains_key(command) {
+            if command.len() > LONGEST || command.matches("..").count() >= DEPTH {
+                return None;
+            } else if self.bytes > MOST_BYTES {
+                *self = Self::default();
+            }
+            self.bytes += command.len() + 32;
+            let followed = follow(command).filter(|own| is_quiet(&own.activity));
+            self.commands.insert(command.into(), followed);
+        }
+        self.commands[command].as_ref()
+    }
+}

@@ -1,0 +1,160 @@
+//! The two readings of a transcript: one to see if anything matches, and one to report it.
+
+use aho_corasick::AhoCorasick;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::hearing::Found;
+use super::trial::Trial;
+use crate::io::json::Value;
+use crate::model::{Event, EventType, Problem};
+use crate::read::{Cause, Prompts, Settlement, Sink, State};
+use crate::scan::Worker;
+use crate::search::query::Detail;
+use crate::task::queue::{Queue, Release};
+use crate::task::row;
+use crate::task::screen::Screen;
+use crate::wire::Raised;
+
+const DAMAGED_CALL: &str = "damaged bytes that may hold a call, which no rule could be tried on";
+/// After this many matches, a skim to the end would cost more than it saves the report.
+const ENOUGH: u32 = 3;
+
+pub struct Skim<'a> {
+    pub trial: Trial<'a>,
+    marks: &'a AhoCorasick,
+    matches: u32,
+    /// No record after this offset matches. None if none does.
+    pub until: Option<u64>,
+}
+
+impl<'a> Skim<'a> {
+    pub fn new(trial: Trial<'a>, marks: &'a AhoCorasick) -> Self {
+        Self { trial, marks, matches: 0, until: None }
+    }
+}
+
+impl Sink for Skim<'_> {
+    fn event(&mut self, event: &Event) {
+        if event.r#type != EventType::Call {
+            return;
+        }
+        let (found, around) = (self.trial.of(event), self.trial.around);
+        let time = event.stamp.time.filter(|_| !event.stamp.time_estimated);
+        // The other filters may need records that were passed over.
+        let is_in_period = around.shared.filter.admits_period((time, time));
+        if found.iter().any(|own| is_in_period || !own.ties.is_empty()) {
+            (self.matches, self.until) = (self.matches + 1, Some(event.at.offset));
+        }
+        if self.matches >= ENOUGH || self.trial.depends_on_verdicts() {
+            self.until = Some(u64::MAX);
+        }
+    }
+
+    fn marks(&self) -> Option<AhoCorasick> {
+        Some(self.marks.clone())
+    }
+
+    fn end(&mut self, _: Option<Value>, state: &State) -> bool {
+        self.until != Some(u64::MAX) && state.problems.is_empty()
+    }
+}
+
+pub struct Report<'a, 'w> {
+    pub trial: Trial<'a>,
+    queue: Queue<'a, 'w>,
+    screen: Screen<'a>,
+    prompts: Prompts,
+    until: u64,
+    /// The offsets of damaged calls.
+    damaged: Vec<u64>,
+}
+
+fn digest(event: &Event) -> u64 {
+    let mut digest = Xxh3::new();
+    for body in event.bodies {
+        // Decoded, so that a file which another program has saved gives the same.
+        digest.update(body.to_json().to_string().as_bytes());
+    }
+    digest.digest()
+}
+
+impl<'a, 'w> Report<'a, 'w> {
+    pub fn new(trial: Trial<'a>, worker: &'a mut Worker<'w>, until: u64) -> Self {
+        let (around, release) = (trial.around, Release { filters: false, ..Release::ALL });
+        Self {
+            screen: Screen::new(around.shared, around.source, around.opened),
+            queue: Queue::new(worker, around.source, around.opened, release),
+            trial,
+            prompts: Prompts::default(),
+            until,
+            damaged: Vec::new(),
+        }
+    }
+
+    fn push(&mut self, event: &Event, found: Found) {
+        let (masker, admitted) = (&self.trial.around.shared.masker, self.screen.admits(event));
+        self.queue.worker.account.admitted += u64::from(found.alerts && admitted);
+        let Found { number, order, ties, evidence, .. } = found;
+        let Some(evidence) = evidence.filter(|_| admitted || !ties.is_empty()) else { return };
+        let detail = Detail { value: Some(number), ..evidence.detail };
+        let row = row::of_hit(event, detail, masker, |hit| {
+            hit.target = evidence.target.or(hit.target.take());
+            hit.raised = Some(Raised { admitted, order, digest: digest(event), ties });
+            Cause { prompt: hit.prompt, trigger: hit.trigger } =
+                self.prompts.cause(event, |text| masker.mask(text).into_owned());
+        });
+        self.queue.push(row, event, 0);
+    }
+
+    /// Returns whether the rules saw all of the file.
+    pub fn finish(self, state: &mut State) -> bool {
+        let path = &self.trial.around.source.path;
+        state
+            .problems
+            .retain(|own| !own.searched || own.offset.is_none_or(|at| !self.damaged.contains(&at)));
+        state.problems.extend(self.damaged.iter().map(|&at| Problem {
+            path: path.clone(),
+            offset: Some(at),
+            reason: DAMAGED_CALL.into(),
+            searched: false,
+        }));
+        let is_whole = state.problems.iter().all(|problem| problem.searched);
+        self.queue.finish(state);
+        is_whole
+    }
+}
+
+impl Sink for Report<'_, '_> {
+    fn event(&mut self, event: &Event) {
+        self.queue.count(event);
+        if event.r#type == EventType::Fragment
+            && self.damaged.len() < 100
+            && self.trial.around.source.description().tools.may_act_in(&event.text())
+        {
+            self.damaged.push(event.at.offset);
+        }
+        for found in self.trial.of(event) {
+            self.push(event, found);
+        }
+    }
+
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        Some(&mut self.prompts)
+    }
+
+    fn settle(&mut self, said: &Settlement) {
+        self.trial.settle(said);
+        self.queue.settle(said);
+    }
+
+    fn awaits(&self, call_id: &str) -> bool {
+        self.queue.awaits(call_id)
+    }
+
+    fn end(&mut self, _: Option<Value>, state: &State) -> bool {
+        self.queue.advance(state);
+        self.screen.advance();
+        // Several records can share an offset, as the members of an array do.
+        state.at.offset <= self.until || self.queue.is_waiting()
+    }
+}

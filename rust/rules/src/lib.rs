@@ -1,0 +1,186 @@
+//! Evaluates Sigma rules on what agents did. docs/rules.md is the contract.
+//!
+//! `load` reads and checks the rules, `facts` is what they see, `gate` spares the engine the rules
+//! that cannot match, and `sequence` joins the steps of a correlation.
+
+mod facts;
+mod fields;
+mod gate;
+mod load;
+mod place;
+mod sequence;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub use facts::{Context, Fact, File};
+pub use fields::Kind;
+pub use place::home_of;
+pub use rsigma_eval::EventValue as Field;
+use rsigma_eval::{CompiledRule, compile_rule, evaluate_rule};
+use rsigma_parser::SigmaRule;
+pub use sequence::{Completed, Step, Tie};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleFile {
+    pub name: String,
+    pub text: String,
+    /// Tests have compiled its rules, so each is compiled only once it is needed.
+    pub shipped: bool,
+}
+
+/// The rules to read, and which of them raise alerts.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Selection {
+    pub files: Vec<RuleFile>,
+    pub level: Level,
+    /// Empty for all.
+    pub categories: Vec<String>,
+    /// Files, folders and globs whose change raises an alert.
+    pub protect: Vec<String>,
+}
+
+/// A rule or a sequence. Its place in `Rules::about` is its number.
+#[derive(Clone, Debug, Serialize)]
+pub struct About {
+    pub rule: String,
+    pub title: String,
+    pub level: Level,
+    pub category: Option<String>,
+    pub description: Option<String>,
+    pub look_alikes: Vec<String>,
+    pub file: Option<String>,
+    /// False if it is not selected, or is only a step of a sequence.
+    pub alerts: bool,
+}
+
+struct Rule {
+    number: usize,
+    sigma: SigmaRule,
+    compiled: OnceLock<CompiledRule>,
+    need: gate::Need,
+    fields: Vec<String>,
+    /// It looks only at a command's own words.
+    is_wordwise: bool,
+    /// The sequences that it is a step of.
+    sequences: Vec<usize>,
+}
+
+pub struct Rules {
+    pub about: Vec<About>,
+    /// The number of the rule behind `Selection::protect`, if that is selected.
+    pub protected: Option<usize>,
+    /// Only those that alert, or are steps of a sequence that does.
+    rules: Vec<Rule>,
+    /// For each kind of fact, the rules that can match one.
+    by_kind: [Vec<usize>; Kind::ALL.len()],
+    gate: gate::Gate,
+    sequences: Vec<sequence::Sequence>,
+}
+
+/// A rule that matched a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Match(usize);
+
+/// Which of the rules for a kind of fact to try.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    All,
+    /// Those that look only at a command's own words, whose answer can be remembered.
+    Wordwise,
+    Others,
+}
+
+impl Rule {
+    fn matches(&self, fact: &Fact) -> bool {
+        let compile = || compile_rule(&self.sigma).expect("only a shipped rule is compiled late");
+        evaluate_rule(self.compiled.get_or_init(compile), fact).is_some()
+    }
+}
+
+impl Rules {
+    /// The error names the file and the reason.
+    pub fn new(selection: &Selection) -> Result<Self, String> {
+        load::load(selection)
+    }
+
+    pub fn wants(&self, kind: Kind) -> bool {
+        !self.by_kind[kind as usize].is_empty()
+    }
+
+    fn tests(&self, is_such: impl Fn(&str) -> bool) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.fields).any(|field| is_such(field))
+    }
+
+    /// Whether the records that hold calls are all that the rules need.
+    pub fn need_only_calls(&self) -> bool {
+        !([Kind::Response, Kind::Input, Kind::Other].into_iter().any(|kind| self.wants(kind))
+            || self.tests(fields::comes_from_other_records))
+    }
+
+    /// Whether a rule for commands looks at more than their words.
+    pub fn look_beyond_words(&self) -> bool {
+        self.by_kind[Kind::Process as usize].iter().any(|&index| !self.rules[index].is_wordwise)
+    }
+
+    pub fn see_current_directory(&self) -> bool {
+        self.tests(|field| field == "CurrentDirectory")
+    }
+
+    pub fn matches(&self, fact: &Fact, which: Which, mut each: impl FnMut(Match)) {
+        let mut seen = self.gate.over(fact);
+        for &index in &self.by_kind[fact.kind as usize] {
+            let rule = &self.rules[index];
+            if (which == Which::All || rule.is_wordwise == (which == Which::Wordwise))
+                && rule.need.is_met(&mut |atom| seen.holds(atom))
+                && rule.matches(fact)
+            {
+                each(Match(index));
+            }
+        }
+    }
+
+    /// The slow twin of `matches`, which tests hold it equal to.
+    pub fn matches_ungated(&self, fact: &Fact, each: impl FnMut(Match)) {
+        let fits = |rule: &Rule| load::is_for_commands(&rule.sigma) == (fact.kind == Kind::Process);
+        let matching = |&index: &usize| fits(&self.rules[index]) && self.rules[index].matches(fact);
+        (0..self.rules.len()).filter(matching).map(Match).for_each(each);
+    }
+
+    pub fn number(&self, Match(index): Match) -> usize {
+        self.rules[index].number
+    }
+
+    /// What the fact adds to each sequence of which the rule is a step.
+    pub fn ties(&self, Match(index): Match, fact: &Fact) -> impl Iterator<Item = Tie> {
+        let rule = &self.rules[index];
+        rule.sequences.iter().filter_map(move |&at| self.sequences[at].tie(rule.number, fact))
+    }
+
+    /// Where one of the rule's words stands in a text.
+    pub fn locate(&self, Match(index): Match, text: &str) -> Option<Range<usize>> {
+        let text = text.to_ascii_lowercase();
+        let find = |word: &String| text.find(word).map(|at| at..at + word.len());
+        gate::words_for_text(&self.rules[index].sigma)
+            .iter()
+            .filter_map(find)
+            .max_by_key(Range::len)
+    }
+
+    /// The sequences that these steps complete. They are of one session, in time order.
+    pub fn correlate(&self, steps: &[Step]) -> Vec<Completed> {
+        self.sequences.iter().flat_map(|sequence| sequence.complete(steps)).collect()
+    }
+}

@@ -1,0 +1,354 @@
+//! Reads rule files, and refuses any rule that could not do what it says.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use rsigma_eval::compile_rule;
+use rsigma_parser::{
+    ConditionExpr, CorrelationCondition, CorrelationRule, CorrelationType, Detection,
+    DetectionItem, Detections, FilterRule, FilterRuleTarget, LogSource, Modifier, SigmaRule,
+    SigmaValue, parse_sigma_yaml,
+};
+
+use crate::sequence::{Member, Sequence};
+use crate::{About, Kind, Level, Rule, RuleFile, Rules, Selection, gate};
+
+const CATEGORY_TAG: &str = "agentspoor.";
+
+type Result<T> = std::result::Result<T, String>;
+
+/// A rule, a correlation or a filter, with the file that it came from.
+struct Read<'a, T> {
+    sigma: T,
+    file: &'a RuleFile,
+}
+
+fn refusal(file: &RuleFile, title: &str, reason: impl std::fmt::Display) -> String {
+    format!("{}: rule '{title}': {reason}", file.name)
+}
+
+pub fn is_for_commands(rule: &SigmaRule) -> bool {
+    rule.logsource.category.as_deref() == Some("process_creation")
+}
+
+fn check_source(LogSource { category, product, service, .. }: &LogSource) -> Result<()> {
+    match (category.as_deref(), product.as_deref(), service) {
+        (
+            Some("process_creation"),
+            None | Some("linux" | "macos" | "windows" | "ai_agent"),
+            None,
+        ) => Ok(()),
+        (category, Some("ai_agent"), None)
+            if category.is_none_or(|own| own.starts_with("agent")) =>
+        {
+            Ok(())
+        }
+        _ => {
+            Err("its logsource must be 'product: ai_agent' or 'category: process_creation'".into())
+        }
+    }
+}
+
+fn fields_of(detections: &Detections) -> Result<Vec<String>> {
+    let (mut items, mut fields) = (Vec::new(), Vec::new());
+    for detection in detections.named.values() {
+        if let Detection::ArrayMatch { field, .. } = detection {
+            fields.push(field.clone());
+        }
+        gate::items(detection, &mut items);
+    }
+    for item in items {
+        if item.field.has_modifier(Modifier::Expand) {
+            return Err("the expand modifier is not supported".into());
+        }
+        fields.extend(item.field.name.clone());
+        let others = item.values.iter().filter(|_| item.field.has_modifier(Modifier::FieldRef));
+        fields.extend(others.filter_map(|value| match value {
+            SigmaValue::String(name) => name.as_plain(),
+            _ => None,
+        }));
+    }
+    fields.sort();
+    fields.dedup();
+    Ok(fields)
+}
+
+fn check_field(field: &str, kind: Kind) -> Result<()> {
+    match kind.has(field) {
+        true => Ok(()),
+        false if Kind::FileWrite.has(field) => {
+            Err(format!("the field '{field}' needs the logsource 'product: ai_agent'"))
+        }
+        false => Err(format!("transcripts have no field '{field}'")),
+    }
+}
+
+fn widest_kind(rule: &SigmaRule) -> Kind {
+    if is_for_commands(rule) { Kind::Process } else { Kind::FileWrite }
+}
+
+/// Spells `1 of x*` out with prefixed names, so that two sets of selections can share one rule.
+fn spelled_out(condition: &ConditionExpr, all: &Detections, prefix: &str) -> Result<ConditionExpr> {
+    use ConditionExpr::{And, Identifier, Not, Or, Selector};
+    let each = |inner: &[_]| {
+        inner.iter().map(|own| spelled_out(own, all, prefix)).collect::<Result<Vec<_>>>()
+    };
+    Ok(match condition {
+        And(inner) => And(each(inner)?),
+        Or(inner) => Or(each(inner)?),
+        Not(inner) => Not(spelled_out(inner, all, prefix)?.into()),
+        Identifier(name) if all.named.contains_key(name) => Identifier(format!("{prefix}{name}")),
+        Identifier(name) => return Err(format!("its condition names no selection: '{name}'")),
+        Selector { quantifier, pattern } => {
+            let mut names: Vec<_> =
+                all.named.keys().filter(|name| pattern.matches_detection_name(name)).collect();
+            names.sort();
+            let names: Vec<_> = names.iter().map(|n| Identifier(format!("{prefix}{n}"))).collect();
+            match quantifier {
+                _ if names.is_empty() => {
+                    return Err(format!("its condition names no selection: '{pattern}'"));
+                }
+                rsigma_parser::Quantifier::All => And(names),
+                rsigma_parser::Quantifier::Count(2..) if prefix.is_empty() => condition.clone(),
+                rsigma_parser::Quantifier::Count(2..) => {
+                    return Err("a filter supports only '1 of' and 'all of'".into());
+                }
+                _ => Or(names),
+            }
+        }
+    })
+}
+
+/// The engine may look for all of the values in one member of a list. Apart, each finds its own.
+fn part_all(detection: &mut Detection) {
+    match detection {
+        Detection::AllOf(items) => {
+            for mut item in std::mem::take(items) {
+                if item.field.name.is_none() || !item.field.has_modifier(Modifier::All) {
+                    items.push(item);
+                    continue;
+                }
+                item.field.modifiers.retain(|own| *own != Modifier::All);
+                let apart =
+                    |value| DetectionItem { field: item.field.clone(), values: vec![value] };
+                items.extend(item.values.iter().cloned().map(apart));
+            }
+        }
+        Detection::AnyOf(each) | Detection::And(each) => each.iter_mut().for_each(part_all),
+        _ => {}
+    }
+}
+
+fn check_rule(rule: &mut SigmaRule, is_shipped: bool) -> Result<()> {
+    check_source(&rule.logsource)?;
+    if rule.detection.timeframe.is_some() {
+        return Err("timeframe is not supported; write a correlation".into());
+    }
+    rule.detection.named.values_mut().for_each(part_all);
+    let conditions = rule.detection.conditions.iter();
+    rule.detection.conditions =
+        conditions.map(|own| spelled_out(own, &rule.detection, "")).collect::<Result<_>>()?;
+    let kind = widest_kind(rule);
+    fields_of(&rule.detection)?.iter().try_for_each(|field| check_field(field, kind))?;
+    if is_shipped {
+        return Ok(());
+    }
+    compile_rule(rule).map_err(|error| error.to_string())?;
+    let mut gate = gate::Builder::default();
+    let need = gate.need(&rule.detection);
+    if kinds_of(rule, &need, &gate).is_empty() {
+        return Err("no event_type has all that it asks for".into());
+    }
+    Ok(())
+}
+
+fn kinds_of(rule: &SigmaRule, need: &gate::Need, gate: &gate::Builder) -> Vec<Kind> {
+    let fits =
+        |&kind: &Kind| (kind == Kind::Process) == is_for_commands(rule) && gate.allows(need, kind);
+    Kind::ALL.into_iter().filter(fits).collect()
+}
+
+fn is_called(rule: &SigmaRule, name: &str) -> bool {
+    [rule.id.as_deref(), rule.name.as_deref(), Some(&rule.title)].contains(&Some(name))
+}
+
+fn find(rules: &[Read<SigmaRule>], name: &str) -> Result<usize> {
+    let found = rules.iter().position(|rule| is_called(&rule.sigma, name));
+    found.ok_or_else(|| format!("it names '{name}', which is no detection rule that was loaded"))
+}
+
+fn apply(filter: &FilterRule, number: usize, rules: &mut [Read<SigmaRule>]) -> Result<()> {
+    filter.logsource.iter().try_for_each(check_source)?;
+    let targets = match &filter.rules {
+        FilterRuleTarget::Specific(names) => {
+            names.iter().map(|name| find(rules, name)).collect::<Result<Vec<_>>>()?
+        }
+        FilterRuleTarget::Any => {
+            let wants_commands =
+                |own: &LogSource| own.category.as_deref() == Some("process_creation");
+            let is_narrow = filter.logsource.as_ref().is_some_and(wants_commands);
+            (0..rules.len()).filter(|&at| !is_narrow || is_for_commands(&rules[at].sigma)).collect()
+        }
+    };
+    let (prefix, own) = (format!("_filter_{number}_"), &filter.detection);
+    fields_of(own)?.iter().try_for_each(|field| check_field(field, Kind::FileWrite))?;
+    let conditions = own.conditions.iter().map(|each| spelled_out(each, own, &prefix));
+    let narrowing = ConditionExpr::Or(conditions.collect::<Result<_>>()?);
+    for (count, at) in targets.into_iter().enumerate() {
+        let rule = &mut rules[at].sigma;
+        let named = own.named.iter().map(|(name, own)| (format!("{prefix}{name}"), own.clone()));
+        rule.detection.named.extend(named);
+        rule.detection.named.values_mut().for_each(part_all);
+        for condition in &mut rule.detection.conditions {
+            *condition = ConditionExpr::And(vec![condition.clone(), narrowing.clone()]);
+        }
+        if count == 0 {
+            compile_rule(rule).map_err(|error| error.to_string())?;
+        }
+    }
+    Ok(())
+}
+
+/// Rules and correlations have these members in common, but no type.
+macro_rules! about {
+    ($read:expr, $selection:expr) => {{
+        let Read { sigma, file } = $read;
+        let category = sigma.tags.iter().find_map(|tag| tag.strip_prefix(CATEGORY_TAG));
+        $selection.judge(About {
+            rule: sigma.id.as_ref().or(sigma.name.as_ref()).unwrap_or(&sigma.title).clone(),
+            title: sigma.title.clone(),
+            level: level_of(sigma.level),
+            category: category.map(String::from),
+            description: sigma.description.as_ref().map(|text| text.trim().to_owned()),
+            look_alikes: sigma.falsepositives.clone(),
+            file: Some(file.name.clone()),
+            alerts: true,
+        })
+    }};
+}
+
+fn level_of(level: Option<rsigma_parser::Level>) -> Level {
+    use rsigma_parser::Level::{Critical, High, Informational, Low, Medium};
+    match level {
+        Some(Informational | Low) => Level::Low,
+        Some(Medium) | None => Level::Medium,
+        Some(High) => Level::High,
+        Some(Critical) => Level::Critical,
+    }
+}
+
+impl Selection {
+    fn judge(&self, about: About) -> About {
+        let is_asked = |own: &String| self.categories.contains(own);
+        let alerts = about.level >= self.level
+            && (self.categories.is_empty() || about.category.as_ref().is_some_and(is_asked));
+        About { alerts, ..about }
+    }
+}
+
+fn protected() -> About {
+    About {
+        rule: "protected-path".into(),
+        title: "Changed a protected path".into(),
+        level: Level::High,
+        category: Some("protected".into()),
+        description: Some("A call wrote, deleted or moved a path that --protect names.".into()),
+        look_alikes: Vec::new(),
+        file: None,
+        alerts: true,
+    }
+}
+
+fn sequence(number: usize, sigma: &CorrelationRule, rules: &[Read<SigmaRule>]) -> Result<Sequence> {
+    let member = |name: &String| {
+        let number = find(rules, name)?;
+        let fields = fields_of(&rules[number].sigma.detection)?;
+        Ok(Member { number, tests_outcome: fields.iter().any(|own| own.starts_with("outcome")) })
+    };
+    let members: Vec<_> = sigma.rules.iter().map(member).collect::<Result<_>>()?;
+    let distinct: HashSet<_> = members.iter().map(|member| member.number).collect();
+    if distinct.len() < members.len() && sigma.correlation_type == CorrelationType::TemporalOrdered
+    {
+        return Err("it names a rule twice; count repeats with event_count".into());
+    }
+    let is_alias = |field: &&String| sigma.aliases.iter().any(|own| own.alias == **field);
+    let mut fields: Vec<_> = sigma.group_by.iter().filter(|field| !is_alias(field)).collect();
+    fields.extend(sigma.aliases.iter().flat_map(|alias| alias.mapping.values()));
+    if let CorrelationCondition::Threshold { field, .. } = &sigma.condition {
+        fields.extend(field.iter().flatten());
+    }
+    fields.into_iter().try_for_each(|field| check_field(field, Kind::FileWrite))?;
+    Sequence::new(number, sigma, members)
+}
+
+fn check_names(about: &[About]) -> Result<()> {
+    let mut seen = std::collections::HashMap::new();
+    for each in about {
+        let file = each.file.as_deref().unwrap_or("--protect");
+        if let Some(first) = seen.insert(&each.rule, file) {
+            return Err(format!("{file}: the rule '{}' is also in {first}", each.rule));
+        }
+    }
+    Ok(())
+}
+
+pub fn load(selection: &Selection) -> Result<Rules> {
+    let (mut rules, mut correlations, mut filters) = (Vec::new(), Vec::new(), Vec::new());
+    for file in &selection.files {
+        // The parser takes what follows a last separator for a rule that is empty.
+        let text = file.text.trim_end().trim_end_matches("\n---");
+        let read = parse_sigma_yaml(text).map_err(|error| format!("{}: {error}", file.name))?;
+        if let Some(error) = read.errors.first() {
+            return Err(format!("{}: {error}", file.name));
+        } else if read.is_empty() {
+            return Err(format!("{}: it holds no rule", file.name));
+        }
+        for mut sigma in read.rules {
+            check_rule(&mut sigma, file.shipped).map_err(|why| refusal(file, &sigma.title, why))?;
+            rules.push(Read { sigma, file });
+        }
+        correlations.extend(read.correlations.into_iter().map(|sigma| Read { sigma, file }));
+        filters.extend(read.filters.into_iter().map(|sigma| Read { sigma, file }));
+    }
+    for (number, Read { sigma, file }) in filters.iter().enumerate() {
+        apply(sigma, number, &mut rules).map_err(|why| refusal(file, &sigma.title, why))?;
+    }
+    let mut about: Vec<_> = rules.iter().map(|read| about!(read, selection)).collect();
+    let mut sequences = Vec::new();
+    for read @ Read { sigma, file } in &correlations {
+        let own =
+            sequence(about.len(), sigma, &rules).map_err(|why| refusal(file, &sigma.title, why))?;
+        for Member { number, .. } in own.members.iter().filter(|_| !sigma.generate) {
+            about[*number].alerts &= rules[*number].file.shipped && !file.shipped;
+        }
+        about.push(about!(read, selection));
+        sequences.extend(about[own.number].alerts.then_some(own));
+    }
+    about.extend((!selection.protect.is_empty()).then(|| selection.judge(protected())));
+    check_names(&about)?;
+    assemble(rules, sequences, about)
+}
+
+fn assemble(
+    all: Vec<Read<SigmaRule>>,
+    sequences: Vec<Sequence>,
+    about: Vec<About>,
+) -> Result<Rules> {
+    let (mut gate, mut rules) = (gate::Builder::default(), Vec::new());
+    let mut by_kind: [Vec<usize>; Kind::ALL.len()] = Default::default();
+    for (number, Read { sigma, .. }) in all.into_iter().enumerate() {
+        let has_it = |&at: &usize| sequences[at].members.iter().any(|own| own.number == number);
+        let own: Vec<_> = (0..sequences.len()).filter(has_it).collect();
+        if about[number].alerts || !own.is_empty() {
+            let need = gate.need(&sigma.detection);
+            for kind in kinds_of(&sigma, &need, &gate) {
+                by_kind[kind as usize].push(rules.len());
+            }
+            let (fields, compiled) = (fields_of(&sigma.detection)?, OnceLock::new());
+            let is_wordwise = fields.iter().all(|field| crate::fields::is_word(field));
+            rules.push(Rule { number, sigma, compiled, need, fields, is_wordwise, sequences: own });
+        }
+    }
+    let protected = about.iter().position(|own| own.file.is_none() && own.alerts);
+    Ok(Rules { about, protected, rules, by_kind, gate: gate.build()?, sequences })
+}
