@@ -11,7 +11,7 @@ import pytest
 
 from web.web_store import SESSION, TOKEN, Transcript
 
-ROUTES = ["/", "/replay", "/api/sessions", "/api/who", "/absent"]
+ROUTES = ["/", "/replay", "/api/sessions", "/api/who", "/api/alerts", "/absent"]
 
 
 def ask(server, route, body=None, *, method=None, headers=(), **query):
@@ -89,12 +89,20 @@ def test_a_search_cannot_widen_what_is_served(server):
         assert ask(server, "/api/who", body).status == 400
 
 
+def test_alerts_take_no_option_that_names_a_file(server):
+    assert ask(server, "/api/alerts", {"level": "low"}).status == 200
+    for name in ("rules", "state", "paths", "text", "level"):
+        assert ask(server, "/api/alerts", {name: "other"}).status == 400
+
+
 def test_the_filters_of_the_command_hold(serve, story, root):
     Transcript(root, "11111111", start="2026-04-01T00:00:00").prompt("Later checkout").write()
     server = serve(root, "--since", "2026-03-20")
     assert [session["id"] for session in listed(server)] == ["11111111"]
     findings = found(server, "checkout", since="2026-01-01T00:00:00Z")
     assert {finding["session_id"] for finding in findings} == {"11111111"}
+    alerts = json.loads(ask(server, "/api/alerts", {"since": "2026-01-01T00:00:00Z"}).text)
+    assert "--since '2026-03-20" in alerts["filters"]
 
 
 def test_a_finding_leads_to_its_own_copy_of_a_session(serve, story, root, tmp_path):

@@ -22,8 +22,9 @@ _COMMON = "base.css dom.js format.js page.js text.js"
 _ASSETS: dict[Name, str] = {
     "replay": "replay.css feed.js conversation.js address.js rows.js chart.js outline.js "
     "filters.js replay.js replay-page.js",
-    "report": "findings.css findings.js report-page.js",
-    "dashboard": "findings.css dashboard.css feed.js findings.js activity.js dashboard-page.js",
+    "report": "findings.css alerts.css findings.js alerts.js report-page.js",
+    "dashboard": "findings.css alerts.css dashboard.css feed.js findings.js alerts.js "
+    "activity.js dashboard-page.js",
 }
 _BATCH = 500
 

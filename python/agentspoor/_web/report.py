@@ -1,19 +1,21 @@
-"""The findings of `who` or `blame` as one HTML file."""
+"""The findings of `who`, `blame` or `hunt` as one HTML file."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from agentspoor._model.options import LEVELS
 from agentspoor._model.times import rfc3339
 from agentspoor._web import destination, page
-from agentspoor._web.scope import filters_as_typed
+from agentspoor._web.scope import filters_as_typed, rules_as_typed
+from agentspoor._web.tally import Tally
 
 if TYPE_CHECKING:
     from agentspoor._model.account import Account
-    from agentspoor._model.records import Finding
+    from agentspoor._model.records import Alert, Finding
 
 
 def write_report(
@@ -30,9 +32,22 @@ def write_report(
 
     `without_secret` masks a secret pattern in JSON values, where it may be part of a file's name.
     """
+    tally = Tally()
+    if command == "hunt":
+        findings = tally.counting(cast("Iterable[Alert]", findings))
+
+    def hunt() -> dict[str, Any]:
+        level = options.get("level") or "medium"
+        return {
+            "tally": tally.rows(),
+            "level": min(level, options.get("fail_on") or level, key=LEVELS.index),
+            "rules": rules_as_typed(options),
+            "only_new": bool(options.get("state")),
+        }
+
     pieces = page.render(
         "report",
-        title=f"{command} {query}",
+        title=f"{command} {query}".strip(),
         items=(without_secret(finding.to_dict()) for finding in findings),
         data=lambda: {
             "command": command,
@@ -40,6 +55,7 @@ def write_report(
             "account": without_secret(account().to_dict()),
             "filters": without_secret(filters_as_typed(options)),
             "written": rfc3339(datetime.now(UTC)),
+            "hunt": without_secret(hunt()) if command == "hunt" else None,
         },
     )
     destination.write(out, pieces)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hmac
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import bottle
@@ -31,16 +32,9 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-_QUERY = {
-    "text": str,
-    "regex": bool,
-    "ignore_case": bool,
-    "limit": int,
-    "harness": str,
-    "cwd": str,
-    "since": str,
-    "until": str,
-}
+_SCOPE = {"limit": int, "harness": str, "cwd": str, "since": str, "until": str}
+_WHO = _SCOPE | {"text": str, "regex": bool, "ignore_case": bool}
+_ALERTS = _SCOPE | {"level": str}
 _LONGEST_QUERY = 100_000
 
 
@@ -59,6 +53,7 @@ class Routes:
         self.app.get("/api/sessions", callback=self._sessions)
         # A POST, because the text may be a secret and an address is easily kept.
         self.app.post("/api/who", callback=self._who)
+        self.app.post("/api/alerts", callback=self._alerts)
 
     def _admit(self) -> None:
         if not _LOOPBACK.fullmatch(bottle.request.environ.get("HTTP_HOST", "")):
@@ -87,8 +82,17 @@ class Routes:
             return _page("replay", conversation.render(back=f"./?token={self.token}"))
 
     def _who(self) -> bytes:
-        query = _read_query()
-        text, limit = query.pop("text"), query.pop("limit")
+        query = _read_query(_WHO)
+        if not (text := query.pop("text", "")):
+            raise UsageError("A search needs some text.")
+        return self._search(partial(self._searches.answer, text), query)
+
+    def _alerts(self) -> bytes:
+        query = _read_query(_ALERTS)
+        return self._search(partial(self._searches.alerts, query.pop("level", "medium")), query)
+
+    def _search(self, search: Callable[..., bytes], query: dict[str, Any]) -> bytes:
+        limit = query.pop("limit")
         options: dict[str, Any] = dict(self.catalog.options)
         for name, narrower in (("since", max), ("until", min)):
             if options.get(name) and name in query:
@@ -98,13 +102,13 @@ class Routes:
                 )
         is_gone = bottle.request.environ["agentspoor.is_gone"]
         try:
-            answer = self._searches.answer(text, limit, options | query, is_gone)
+            answer = search(limit, options | query, is_gone)
         except AbandonedError:
             raise UsageError("The search was stopped, because its client hung up.") from None
         return _reply("application/json", answer)
 
 
-def _read_query() -> dict[str, Any]:
+def _read_query(fields: dict[str, type]) -> dict[str, Any]:
     if not 0 < bottle.request.content_length <= _LONGEST_QUERY:
         raise UsageError(f"A search is a JSON object of at most {_LONGEST_QUERY:,} bytes.")
     try:
@@ -113,12 +117,10 @@ def _read_query() -> dict[str, Any]:
     except (ValueError, AttributeError):
         raise UsageError("A search is a JSON object.") from None
     for name, value in query.items():
-        if type(value) is not _QUERY.get(name):
+        if type(value) is not fields.get(name):
             raise UsageError(f"A search cannot take that value for {name!r}.")
     if not 0 < query.setdefault("limit", 1000) < 2**31:
         raise UsageError("A search's limit is out of range.")
-    if not query.get("text"):
-        raise UsageError("A search needs some text.")
     return query
 
 

@@ -1,4 +1,4 @@
-// The dashboard: every session with filters, and a search box that runs `who`.
+// The dashboard: every session with filters, a search box that runs `who`, and `hunt`'s alerts.
 "use strict";
 
 const TOKEN = new URLSearchParams(location.search).get("token");
@@ -176,13 +176,16 @@ class Dashboard {
     if (this.query) this.search(this.query);
   }
 
-  /** Run `who`, or with null go back to the sessions. */
+  /** Run `who` for a `text` or `hunt` for a `level`, or with null go back to the sessions. */
   async search(query, limit = FIRST_FINDINGS) {
     this.query = query;
     this.request?.abort();
     for (const id of ["sessions", "notices", "activity", "filter", "count"])
       $(id).hidden = Boolean(query);
     for (const id of ["results", "close-findings"]) $(id).hidden = !query;
+    const isHunt = Boolean(query?.level);
+    $("level").hidden = !isHunt;
+    $("alerts").ariaPressed = isHunt;
     if (!query) return;
     this.request = new AbortController();
     const [since, until] = this.span.map((time) => time && utc(time));
@@ -196,32 +199,39 @@ class Dashboard {
     fill($("results"), h("p.empty", "Searching…"));
     try {
       const headers = { "Content-Type": "application/json" };
-      this.drawFindings(
-        await ask("api/who", {}, { method: "POST", headers, body, signal: this.request.signal }),
-        limit,
-      );
+      const options = { method: "POST", headers, body, signal: this.request.signal };
+      this.drawFindings(await ask(isHunt ? "api/alerts" : "api/who", {}, options), limit);
     } catch (error) {
       if (error.name !== "AbortError")
         fill($("results"), h("p.empty.problem", { role: "alert" }, error.message));
     }
   }
 
-  drawFindings({ findings, more, full, account, filters }, limit) {
-    for (const finding of findings)
-      finding.replay = finding.key && route("replay", { session: finding.key });
+  drawFindings({ findings, more, full, account, filters, tally: rows }, limit) {
+    for (const finding of findings) {
+      // A sequence lies within one session.
+      for (const step of [finding, ...(finding.related ?? [])])
+        step.replay = finding.key && route("replay", { session: finding.key });
+    }
+    const { level } = this.query;
+    const count = number(findings.length);
     const onclick = () => this.search(this.query, limit * 10);
+    const list = () => (level ? alertList(findings, rows) : new FindingList(findings)).element;
+    const none = () => (level ? noAlerts(account, filters, level) : nothingFound(account, filters));
     fill(
       $("results"),
       problemsNotice(account),
       more &&
         h(
           "p.notice",
-          `These are the first ${number(findings.length)} findings, and there are more. `,
+          level
+            ? `The table counts all ${number(totalOf(rows))} alerts; the list has the ${count} most severe. `
+            : `These are the first ${count} findings, and there are more. `,
           full
-            ? "Narrow the search, or run agentspoor who, to see the rest."
+            ? `Narrow the search, or run agentspoor ${level ? "hunt" : "who"}, to see the rest.`
             : h("button.link", { onclick }, `Load up to ${number(limit * 10)}`),
         ),
-      findings.length ? new FindingList(findings).element : nothingFound(account, filters),
+      findings.length ? list() : none(),
       h("p.empty", "Searched ", accountLine(account), "."),
     );
   }
@@ -239,11 +249,11 @@ class Dashboard {
     this.sort();
     if (this.feed.items[top] && top > 0) this.feed.place(top, 0);
     if (!query) return;
-    [$("text").value, $("regex").checked, $("ignore-case").checked] = [
-      query.text,
-      query.regex,
-      query.ignore_case,
-    ];
+    if (query.level) $("level").value = query.level;
+    else {
+      $("text").value = query.text;
+      [$("regex").checked, $("ignore-case").checked] = [query.regex, query.ignore_case];
+    }
     this.search(query);
   }
 }
@@ -266,7 +276,14 @@ class Dashboard {
     dashboard.load(true).then(() => dashboard.search(dashboard.query)),
   );
   $("close-findings").addEventListener("click", () => dashboard.search(null));
-  $("text").addEventListener("input", () => $("text").value || dashboard.search(null));
+  const hunt = () => dashboard.search({ level: $("level").value });
+  $("alerts").addEventListener("click", () =>
+    dashboard.query?.level ? dashboard.search(null) : hunt(),
+  );
+  $("level").addEventListener("input", hunt);
+  $("text").addEventListener("input", () => {
+    if (!$("text").value && dashboard.query?.text) dashboard.search(null);
+  });
   $("who").addEventListener("submit", (event) => {
     event.preventDefault();
     const query = {

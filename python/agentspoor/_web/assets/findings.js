@@ -173,20 +173,21 @@ function drawAction(finding, folds) {
   );
 }
 
+function actorOf({ role, agent_id: agent, agent_type: type, session_id: session }) {
+  if (role === "asked") return "Person";
+  if (agent) return `${type ?? "Subagent"} ${agent}`;
+  return session ? "Main agent" : "Agent not known";
+}
+
 function drawFinding(finding) {
   const folds = { unfolded: new Set() };
-  const { agent_id: agent, session_id: session, prompt, replay } = finding;
+  const { session_id: session, prompt, replay } = finding;
   const isPrompt =
     finding.role === "asked" &&
     (!prompt || (prompt.path === finding.path && prompt.line === finding.line));
   const trigger = !isPrompt && finding.trigger && drawTrigger(finding, folds);
   // A message comes after the spawn of the agent that it resumes.
   const resumes = finding.trigger?.kind === "resume";
-  const actor = agent
-    ? `${finding.agent_type ?? "Subagent"} ${agent}`
-    : session
-      ? "Main agent"
-      : "Agent not known";
   const context = [
     finding.host,
     finding.harness,
@@ -199,7 +200,7 @@ function drawFinding(finding) {
     { "data-role": finding.role },
     h(
       "header.bar",
-      h("strong.clip", finding.role === "asked" ? "Person" : actor),
+      h("strong.clip", actorOf(finding)),
       h("span.soft.grow.prose", context.filter(Boolean).join(" · ")),
       replay &&
         h("a.button", { href: replayLink(replay, addressOfFinding(finding)) }, "Open in replay"),
@@ -219,30 +220,44 @@ function drawFinding(finding) {
 function findingText(finding) {
   const links = finding.chain.flatMap((link) => [link.description, link.agent_id, link.call_id]);
   const causes = [finding.prompt?.text, finding.trigger?.text];
-  return [...Object.values(finding), ...causes, ...links].filter(
+  const earlier = finding.related?.flatMap(findingText) ?? [];
+  return [...Object.values(finding), ...causes, ...links, ...earlier].filter(
     (value) => typeof value === "string",
   );
 }
 
-/** Findings with a chip for each role, drawn a page at a time as the reader scrolls. */
+const BY_ROLE = {
+  noun: "finding",
+  groups: Object.fromEntries(
+    Object.entries(ROLES).map(([role, title]) => [role, { tone: role, title }]),
+  ),
+  groupOf: (finding) => finding.role,
+  admits: () => true,
+  draw: (finding) => [drawFinding(finding)],
+};
+
+/**
+ * Findings with a chip for each group, drawn a page at a time as the reader scrolls.
+ * `kind.draw` gets a finding and the one shown before it.
+ */
 class FindingList {
   static PAGE = 50;
 
-  constructor(findings) {
-    this.findings = findings;
-    const roles = tally(findings, (finding) => finding.role);
+  constructor(findings, kind = BY_ROLE) {
+    Object.assign(this, { findings, kind });
+    const counts = tally(findings, kind.groupOf);
     // As in the terminal, harness text is only counted unless there is nothing else.
-    this.hidden = new Set(roles.size > 1 ? ["context"] : []);
-    const chips = Object.keys(ROLES)
-      .filter((role) => roles.has(role))
-      .map((role) => {
-        const button = chip(role, roles.get(role), role, !this.hidden.has(role), (on) => {
-          this.hidden[on ? "delete" : "add"](role);
+    this.hidden = new Set(counts.size > 1 ? ["context"] : []);
+    const chips = Object.entries(kind.groups)
+      .filter(([group]) => counts.has(group))
+      .map(([group, { tone, title }]) => {
+        const button = chip(group, counts.get(group), tone, !this.hidden.has(group), (on) => {
+          this.hidden[on ? "delete" : "add"](group);
           this.refilter();
         });
-        return decorate(button, { title: ROLES[role] });
+        return decorate(button, { title });
       });
-    const label = "Filter these findings";
+    const label = `Filter these ${kind.noun}s`;
     const oninput = debounce(() => this.refilter(), 100);
     this.input = h("input", { type: "search", placeholder: label, "aria-label": label, oninput });
     this.count = h("span.soft", { role: "status" });
@@ -261,28 +276,31 @@ class FindingList {
   }
 
   refilter() {
+    const { noun, groupOf, admits } = this.kind;
     const pattern = literal(this.input.value);
     const fits = (finding) =>
       !pattern || findingText(finding).some((text) => text.search(pattern) >= 0);
-    this.shown = this.findings.filter((finding) => !this.hidden.has(finding.role) && fits(finding));
+    this.shown = this.findings.filter(
+      (finding) => !this.hidden.has(groupOf(finding)) && admits(finding) && fits(finding),
+    );
     const part = this.shown.length < this.findings.length && `${number(this.shown.length)} of `;
-    fill(this.count, part, plural(this.findings.length, "finding"));
+    fill(this.count, part, plural(this.findings.length, noun));
     fill(this.list);
+    this.drawn = 0;
     this.extend(FindingList.PAGE);
   }
 
   extend(count) {
-    const drawn = this.list.childElementCount;
-    for (const finding of this.shown.slice(drawn, drawn + count))
-      this.list.append(drawFinding(finding));
-    const left = this.shown.length - this.list.childElementCount;
+    const { shown } = this;
+    for (const end = Math.min(this.drawn + count, shown.length); this.drawn < end; this.drawn++)
+      this.list.append(...this.kind.draw(shown[this.drawn], shown[this.drawn - 1]).filter(Boolean));
+    const left = shown.length - this.drawn;
     fill(this.more, `Show more (${number(left)} left)`).hidden = !left;
   }
 }
 
-function nothingFound({ complete }, filters, command = "who") {
-  const isBlame = command === "blame";
-  const what = isBlame ? "No call was found that changed it" : "Not found";
+/** That there is nothing to show, and how far that can be trusted. */
+function miss(what, complete, filters, advice) {
   const start = filters ? `${what} with the filters ${filters}` : what;
   const searched = filters ? "everything that they allow" : "everything";
   return h(
@@ -290,6 +308,12 @@ function nothingFound({ complete }, filters, command = "who") {
     complete
       ? `${start}, and ${searched} was searched.`
       : `${start}, but something could not be searched.`,
-    isBlame && " An agent may still have: blame --possible lists calls that did not name it.",
+    advice,
   );
+}
+
+function nothingFound({ complete }, filters, command = "who") {
+  if (command !== "blame") return miss("Not found", complete, filters);
+  const advice = " An agent may still have: blame --possible lists calls that did not name it.";
+  return miss("No call was found that changed it", complete, filters, advice);
 }
