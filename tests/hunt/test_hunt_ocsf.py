@@ -197,3 +197,9 @@ def test_nothing_is_lost(convert):
         "update": event["activity_id"] == 2,
     }
     assert event["unmapped"] | mapped == alert.to_dict()
+
+
+def test_the_command_writes_one_finding_a_line(run, check):
+    lines = run("hunt", "--demo", "--format", "ocsf").stdout.splitlines()
+    events = [check(json.loads(line)) for line in lines]
+    assert {event["disposition"] for event in events} == {"Allowed", "Blocked"}
