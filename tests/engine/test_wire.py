@@ -6,12 +6,14 @@ import msgspec
 import pytest
 
 from agentspoor import _core
+from agentspoor._api.hunt import load_rules
 from agentspoor._engine import rows
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import search_job, text_question
 from agentspoor._engine.scanner import Scanner
 
 BLAME = {"kind": "blame", "paths": ["settings.json"], "reads": True, "possible": False}
+RULES = load_rules(None, default_rules=True, level="low", category=None, protect=None)
 
 
 def conforms(value, declared):
@@ -25,6 +27,7 @@ def conforms(value, declared):
         (search_job(text_question("curl")[0], "findings"), rows.HitRows),
         (search_job(text_question("curl")[0], "hits", context=1), rows.HitRows),
         (search_job(BLAME, "findings"), rows.HitRows),
+        (RULES.job, rows.HitRows),
         ({"name": "events", "bookkeeping": True, "headlines": True}, rows.EventRows),
         ({"name": "heads", "everything": True}, rows.Heads),
         ({"name": "outline"}, rows.OutlineBody),
@@ -42,6 +45,7 @@ def test_bodies(job, declared):
 
 def test_answers_that_need_no_scan(tmp_path):
     assert conforms([*_core.HARNESSES, _core.UNRECOGNISED], list[rows.Description])
+    assert conforms(RULES.about, list[rows.AboutRule])
     assert conforms(_core.about(tmp_path / "a.jsonl"), rows.About)
     assert conforms(_core.home_roots(tmp_path, {}), rows.HomeRoots)
 

@@ -20,6 +20,7 @@ SEARCHES = {
     "grep": partial(agentspoor.grep, "deploy", sort=True, context=1),
     "grep, raw": partial(agentspoor.grep, '"tool_use"', sort=True, raw=True, max_count=1),
     "blame": partial(agentspoor.blame, "deploy.yaml"),
+    "hunt": partial(agentspoor.hunt, protect="deploy.yaml"),
     "sessions": agentspoor.sessions,
     "secrets": agentspoor.secrets,
     "secrets, revealed": partial(agentspoor.secrets, reveal=True),

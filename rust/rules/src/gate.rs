@@ -2,11 +2,14 @@
 //!
 //! It may let a rule through that does not match, but never holds back one that does.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::HashMap;
 use rsigma_parser::{
     ConditionExpr, Detection, DetectionItem, Detections, Modifier, Quantifier, SigmaRule,
     SigmaValue, StringPart,
 };
+
+use smallvec::SmallVec;
 
 use crate::facts::each_text;
 use crate::{Fact, Kind};
@@ -41,6 +44,8 @@ struct Watched {
     finder: AhoCorasick,
     /// The atom of each of the finder's words.
     atoms: Vec<usize>,
+    /// The atoms that have no words.
+    bare: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -52,6 +57,16 @@ pub struct Builder {
 pub struct Gate {
     fields: Vec<Watched>,
     atoms: Vec<Atom>,
+}
+
+/// Leads from the words in a fact to the few rules that are worth a closer look.
+#[derive(Default)]
+pub struct Triggers {
+    /// The rules that any fact may match.
+    always: Vec<usize>,
+    fields: Vec<usize>,
+    /// By atom, the rules that may match if it holds.
+    rules: HashMap<usize, Vec<usize>>,
 }
 
 /// The longest run of a value that has no wildcard. Only ASCII is sure to fold as the engine's does.
@@ -169,13 +184,57 @@ impl Builder {
         })
     }
 
+    /// Atoms of which one must hold, and how seldom the commonest of them does. None if no such
+    /// set is known.
+    fn rarest(&self, need: &Need) -> Option<(usize, Vec<usize>)> {
+        match need {
+            Need::Nothing => None,
+            Need::Atom(at) => {
+                let Atom { field, words } = &self.atoms[*at];
+                let rarity = match &*self.fields[*field] {
+                    "event_type" | "kind" | "recursive" => 0,
+                    "place" | "effect" => 1 + usize::from(!words.iter().any(|w| w == "write")),
+                    // It is there without being worked out, and it is what most rules go by.
+                    "program" | "file_path" => 32,
+                    _ => 3 + words.iter().map(String::len).min().unwrap_or(0).min(16),
+                };
+                Some((rarity, vec![*at]))
+            }
+            Need::All(needs) => {
+                needs.iter().filter_map(|own| self.rarest(own)).max_by_key(|own| own.0)
+            }
+            Need::Any(needs) => needs.iter().try_fold((usize::MAX, Vec::new()), |all, own| {
+                let (rarity, atoms) = self.rarest(own)?;
+                Some((all.0.min(rarity), [all.1, atoms].concat()))
+            }),
+        }
+    }
+
+    pub fn add(&self, triggers: &mut Triggers, kind: Kind, rule: usize, need: &Need) {
+        let Some((_, atoms)) = self.rarest(need) else { return triggers.always.push(rule) };
+        for atom in atoms {
+            let field = self.atoms[atom].field;
+            if kind.has(&self.fields[field]) {
+                triggers.fields.extend((!triggers.fields.contains(&field)).then_some(field));
+                triggers.rules.entry(atom).or_default().push(rule);
+            }
+        }
+    }
+
     pub fn build(self) -> Result<Gate, String> {
         let watch = |(field, name): (usize, String)| {
             let own = self.atoms.iter().enumerate().filter(|(_, atom)| atom.field == field);
             let pairs = own.flat_map(|(at, atom)| atom.words.iter().map(move |word| (at, word)));
             let (atoms, words): (Vec<_>, Vec<_>) = pairs.unzip();
-            let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(words);
-            Ok(Watched { name, finder: finder.map_err(|error| error.to_string())?, atoms })
+            // Paths are long and every call has one, which repays the cost of building this kind.
+            let kind = (name == "file_path" && words.len() < 2000).then_some(AhoCorasickKind::DFA);
+            let mut builder = AhoCorasick::builder();
+            let finder =
+                builder.ascii_case_insensitive(true).prefilter(false).kind(kind).build(words);
+            let bare = self.atoms.iter().enumerate();
+            let bare = bare.filter(|(_, own)| own.field == field && own.words.is_empty());
+            let bare = bare.map(|(at, _)| at).collect();
+            Ok(Watched { name, finder: finder.map_err(|error| error.to_string())?, atoms, bare })
         };
         let fields =
             self.fields.into_iter().enumerate().map(watch).collect::<Result<_, String>>()?;
@@ -187,21 +246,22 @@ impl Builder {
 pub struct Seen<'a> {
     gate: &'a Gate,
     fact: &'a Fact<'a>,
-    /// Whether each field exists, once that is known.
-    exists: Vec<Option<bool>>,
-    held: Vec<usize>,
+    fetched: SmallVec<[usize; 16]>,
+    held: SmallVec<[usize; 32]>,
 }
 
 impl Gate {
     pub fn over<'a>(&'a self, fact: &'a Fact) -> Seen<'a> {
-        Seen { gate: self, fact, exists: vec![None; self.fields.len()], held: Vec::new() }
+        Seen { gate: self, fact, fetched: SmallVec::new(), held: SmallVec::new() }
     }
 }
 
 impl Seen<'_> {
-    fn fetch(&mut self, field: usize) -> bool {
-        let Watched { name, finder, atoms } = &self.gate.fields[field];
-        let Some(value) = self.fact.field(name) else { return false };
+    fn fetch(&mut self, field: usize) {
+        self.fetched.push(field);
+        let Watched { name, finder, atoms, bare } = &self.gate.fields[field];
+        let Some(value) = self.fact.field(name) else { return };
+        self.held.extend_from_slice(bare);
         each_text(&value, &mut |text| {
             // The engine folds a few other letters to ASCII ones.
             let folded = (!text.is_ascii()).then(|| text.to_lowercase());
@@ -212,13 +272,23 @@ impl Seen<'_> {
                 }
             }
         });
-        true
+    }
+
+    /// In order.
+    pub fn candidates(&mut self, triggers: &Triggers) -> SmallVec<[usize; 16]> {
+        triggers.fields.iter().for_each(|&field| self.fetch(field));
+        let triggered = self.held.iter().filter_map(|atom| triggers.rules.get(atom)).flatten();
+        let mut rules: SmallVec<_> = triggered.chain(&triggers.always).copied().collect();
+        rules.sort_unstable();
+        rules.dedup();
+        rules
     }
 
     pub fn holds(&mut self, atom: usize) -> bool {
-        let Atom { field, words } = &self.gate.atoms[atom];
-        let exists = self.exists[*field].unwrap_or_else(|| self.fetch(*field));
-        self.exists[*field] = Some(exists);
-        exists && (words.is_empty() || self.held.contains(&atom))
+        let field = self.gate.atoms[atom].field;
+        if !self.fetched.contains(&field) {
+            self.fetch(field);
+        }
+        self.held.contains(&atom)
     }
 }

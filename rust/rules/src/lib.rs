@@ -86,6 +86,7 @@ pub struct Rules {
     rules: Vec<Rule>,
     /// For each kind of fact, the rules that can match one.
     by_kind: [Vec<usize>; Kind::ALL.len()],
+    triggers: [gate::Triggers; Kind::ALL.len()],
     gate: gate::Gate,
     sequences: Vec<sequence::Sequence>,
 }
@@ -141,7 +142,7 @@ impl Rules {
 
     pub fn matches(&self, fact: &Fact, which: Which, mut each: impl FnMut(Match)) {
         let mut seen = self.gate.over(fact);
-        for &index in &self.by_kind[fact.kind as usize] {
+        for index in seen.candidates(&self.triggers[fact.kind as usize]) {
             let rule = &self.rules[index];
             if (which == Which::All || rule.is_wordwise == (which == Which::Wordwise))
                 && rule.need.is_met(&mut |atom| seen.holds(atom))

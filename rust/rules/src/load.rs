@@ -336,6 +336,7 @@ fn assemble(
 ) -> Result<Rules> {
     let (mut gate, mut rules) = (gate::Builder::default(), Vec::new());
     let mut by_kind: [Vec<usize>; Kind::ALL.len()] = Default::default();
+    let mut triggers: [gate::Triggers; Kind::ALL.len()] = Default::default();
     for (number, Read { sigma, .. }) in all.into_iter().enumerate() {
         let has_it = |&at: &usize| sequences[at].members.iter().any(|own| own.number == number);
         let own: Vec<_> = (0..sequences.len()).filter(has_it).collect();
@@ -343,6 +344,7 @@ fn assemble(
             let need = gate.need(&sigma.detection);
             for kind in kinds_of(&sigma, &need, &gate) {
                 by_kind[kind as usize].push(rules.len());
+                gate.add(&mut triggers[kind as usize], kind, rules.len(), &need);
             }
             let (fields, compiled) = (fields_of(&sigma.detection)?, OnceLock::new());
             let is_wordwise = fields.iter().all(|field| crate::fields::is_word(field));
@@ -350,5 +352,5 @@ fn assemble(
         }
     }
     let protected = about.iter().position(|own| own.file.is_none() && own.alerts);
-    Ok(Rules { about, protected, rules, by_kind, gate: gate.build()?, sequences })
+    Ok(Rules { about, protected, rules, by_kind, triggers, gate: gate.build()?, sequences })
 }

@@ -215,6 +215,8 @@ impl Shell<'_> {
             && !lower.ends_with(".cmd");
         let program = if is_script { format!("./{program}") } else { program.to_owned() };
         let words: Vec<_> = [&program].into_iter().chain(args).map(|text| word(text)).collect();
-        self.subshell(|shell| shell.nested(|shell| shell.run(&words, stdin))).map(drop)
+        let index = self.noted();
+        self.subshell(|shell| shell.nested(|shell| shell.run(&words, stdin)))?;
+        self.restore_words(index, args)
     }
 }

@@ -152,7 +152,8 @@ impl Shell<'_> {
         args: &[Arg],
         stdin: Option<&str>,
     ) -> Result<bool> {
-        if !program.text.contains(['/', '\\']) {
+        // Windows looks in the current folder too.
+        if !program.text.contains(['/', '\\']) && !program.text.ends_with(".exe") {
             return Ok(false);
         }
         let path = program.text.replace('\\', "/");

@@ -148,7 +148,9 @@ impl Shell<'_> {
     /// Redirections belong to the last command of those from `first` on, though it is not running.
     pub fn resume_last(&mut self, first: usize) -> Outer {
         let Some(trail) = &mut self.trail else { return Outer(None) };
-        let (outer, last) = (trail.current, (first..trail.commands.len()).last());
+        let host = self.scope.host.as_deref();
+        let is_here = |index: &usize| trail.commands[*index].host.as_deref() == host;
+        let (outer, last) = (trail.current, (first..trail.commands.len()).rfind(is_here));
         trail.current = last.or(outer);
         Outer(outer)
     }
@@ -180,9 +182,31 @@ impl Shell<'_> {
     pub fn note_code(&mut self, code: &str) -> Result<()> {
         let code = self.trail.is_some().then(|| self.spell(code)).transpose()?;
         if let Some(Trail { commands, current: Some(current), .. }) = &mut self.trail {
-            commands[*current].code = code;
+            // What that code hands to `exec` comes later.
+            commands[*current].code = commands[*current].code.take().or(code);
         }
         Ok(())
+    }
+
+    /// Gives a command its words back as they were typed.
+    pub fn restore_words(&mut self, index: usize, words: &[String]) -> Result<()> {
+        if index < self.noted() {
+            let words = words.iter().map(|word| self.spell(word)).collect::<Result<_>>()?;
+            if let Some(trail) = &mut self.trail {
+                trail.commands[index].args = words;
+            }
+        }
+        Ok(())
+    }
+
+    /// These commands feed the one that is running, though by no pipe.
+    pub fn takes_output_of(&mut self, commands: Range<usize>) {
+        if let Some(trail) = &mut self.trail
+            && let Some(current) = trail.current
+        {
+            let programs = trail.programs(commands);
+            add_new(&mut trail.commands[current].stdin_from, programs);
+        }
     }
 
     /// An assignment on its own is noted as an `export`, which it is if the variable was exported.

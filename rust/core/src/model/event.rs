@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Owned;
 
 use super::time::Micros;
-use super::{Body, Call, Input, Kind, Step, Verdict};
+use super::{Body, Call, Glance, Input, Kind, Step, Verdict};
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
 
@@ -160,6 +160,15 @@ impl<'a> Event<'a> {
         match recorded["text"].as_str().filter(|_| self.r#type == EventType::Command) {
             Some(typed) => Input { steps: vec![Step::run(typed, "text")], ..Input::default() },
             None => call.tools.input(call, &recorded),
+        }
+    }
+
+    /// The steps of `input`, if they can be told without decoding it.
+    pub fn glance(&self) -> Option<Glance<'a>> {
+        match (self.call.filter(|_| self.r#type == EventType::Call), self.bodies) {
+            (Some(call), &[Body::Json("input", input)]) => call.tools.glance(call, input),
+            (Some(_), _) => None,
+            (None, _) => Some(Glance::Nothing),
         }
     }
 

@@ -1,5 +1,7 @@
 //! A call's input, in one form for every harness. `Tools::input` makes it.
 
+use std::borrow::Cow;
+
 use super::{Dialect, Effect};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +18,19 @@ pub struct Input {
     pub briefs: Vec<Brief>,
     /// The tool takes a list of briefs, however many this call has.
     pub is_batch: bool,
+}
+
+/// The steps of a simple input, read straight from its record.
+pub enum Glance<'a> {
+    Nothing,
+    /// A POSIX command, in the agent's current folder.
+    Run(Cow<'a, str>),
+    /// `is_whole` is false if only a part of the file is replaced.
+    File {
+        path: Cow<'a, str>,
+        effect: Effect,
+        is_whole: bool,
+    },
 }
 
 /// Where relative paths start.

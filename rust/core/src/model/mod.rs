@@ -23,7 +23,7 @@ pub use body::Body;
 pub use call::{Call, Kind, Tool};
 pub use event::{Checks, Event, EventType, Origin, Role, Stamp, assign, known};
 pub use identity::{Identity, first};
-pub use input::{Brief, Edit, FileStep, Input, Step, WorkingFolder};
+pub use input::{Brief, Edit, FileStep, Glance, Input, Step, WorkingFolder};
 pub use problem::Problem;
 pub use prompt::{Behind, Prompt, Trigger, TriggerKind};
 pub use tools::{Keys, Tools};

@@ -6,7 +6,8 @@
 use serde_json::Value as Owned;
 
 use super::{Brief, Call, Edit, Effect, FileStep, Input, Kind, Step, Tool, WorkingFolder, patch};
-use super::{Dialect, percent_decoded};
+use super::{Dialect, Glance, percent_decoded};
+use crate::io::json::Value;
 
 pub struct Tools {
     /// The tool behind a name. The shared names need not be listed.
@@ -18,6 +19,8 @@ pub struct Tools {
     /// Corrects or completes an input that names and keys cannot describe. It is given the
     /// arguments and what the keys made of them.
     pub refine: fn(Call, &Owned, &mut Input),
+    /// `refine` leaves the steps, their folder and their dialect as they are.
+    pub keeps_steps: bool,
     /// The end of a path as the user's machine knows it, if this path is a sandbox's view of one.
     pub outside_sandbox: fn(&str) -> Option<&str>,
     /// Tools whose result alone says whether they started an agent.
@@ -140,6 +143,7 @@ impl Tools {
         keys: Keys::NONE,
         wrapper: None,
         refine: |_, _, _| {},
+        keeps_steps: false,
         outside_sandbox: |_| None,
         may_spawn: &[],
     };
@@ -201,6 +205,45 @@ impl Tools {
         }
         (self.refine)(call, arguments, &mut input);
         input
+    }
+
+    /// None unless the input is so simple that this is sure to agree with `input`.
+    pub fn glance<'a>(&self, call: Call, input: Value<'a>) -> Option<Glance<'a>> {
+        if !self.keeps_steps || self.wrapper.is_some() || !input.is_object() {
+            return None;
+        }
+        let (mut command, mut path, mut replaces_part) = (None, None, false);
+        for (key, value) in input.members() {
+            let is = |which: Which| self.keys(which).any(|name| key.is(name));
+            if is(|keys| keys.command) {
+                command.replace(value).is_none().then_some(())?;
+            } else if is(|keys| keys.path) {
+                path.replace(value).is_none().then_some(())?;
+            } else if is(|keys| keys.old_text) {
+                replaces_part = value.is_string() && !value.raw().is_empty();
+            } else if is(|keys| keys.folder)
+                || ["shell", "patch", "input"].iter().any(|own| key.is(own))
+            {
+                return None;
+            }
+        }
+        Some(match (call.kind, command, path) {
+            (_, None, None) => Glance::Nothing,
+            (Kind::Shell, Some(command), _) if dialect(call, &Owned::Null) == Dialect::Posix => {
+                Glance::Run(command.str()?)
+            }
+            (Kind::Read | Kind::Search, None, Some(path))
+                if call.known_tool() != Some(Tool::WebSearch) =>
+            {
+                Glance::File { path: path.str()?, effect: Effect::Read, is_whole: true }
+            }
+            (Kind::Write | Kind::Edit, None, Some(path))
+                if call.known_tool() != Some(Tool::Delete) =>
+            {
+                Glance::File { path: path.str()?, effect: Effect::Write, is_whole: !replaces_part }
+            }
+            _ => return None,
+        })
     }
 
     fn steps(&self, call: Call, arguments: &Owned) -> Vec<Step> {
@@ -285,8 +328,10 @@ impl Tools {
 /// By the tool's name, or by the shell that it is told to use.
 fn dialect(call: Call, arguments: &Owned) -> Dialect {
     let names = [call.tool, arguments["shell"].as_str().unwrap_or_default()];
-    let is_powershell = |name: &str| name.contains("powershell") || name.contains("pwsh");
-    match names.iter().any(|name| is_powershell(&name.to_ascii_lowercase())) {
+    let has = |name: &str, word: &str| {
+        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    match names.iter().any(|name| has(name, "powershell") || has(name, "pwsh")) {
         true => Dialect::PowerShell,
         false => Dialect::Posix,
     }

@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use out::{Out, State};
 pub use prompt::{Cause, Prompts};
-pub use sink::{Children, Each, Header, Settlement, Sink};
+pub use sink::{Children, Each, Header, LineFilter, Settlement, Sink};
 pub use transcript::{DAMAGED, Transcript};
 
 use crate::harness::{self, Context, Extent, Source};

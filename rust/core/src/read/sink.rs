@@ -1,10 +1,12 @@
 //! What receives a file's events.
 
-use aho_corasick::AhoCorasick;
+use std::sync::Arc;
 
 use super::{Prompts, State};
 use crate::io::json::Value;
 use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
+
+pub type LineFilter = Arc<dyn Fn(&[u8]) -> bool + Send + Sync>;
 
 /// A record's word on how a call ended.
 pub struct Settlement<'a> {
@@ -67,8 +69,8 @@ pub trait Sink {
         false
     }
 
-    /// If there are any, records that hold none of these may be left out.
-    fn marks(&self) -> Option<AhoCorasick> {
+    /// If there is one, the records that it refuses may be left out.
+    fn line_filter(&self) -> Option<LineFilter> {
         None
     }
 

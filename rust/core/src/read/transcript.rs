@@ -100,10 +100,9 @@ impl<'a> Transcript<'a> {
         window.reset(from.offset);
         let mut waiting = Reorder::default();
         let mut going = true;
-        let marks = self.out.sink.marks();
-        let is_marked = marks.as_ref().map(|marks| |line: &[u8]| marks.is_match(line));
+        let filter = self.out.sink.line_filter();
         let records = Records {
-            is_wanted: is_marked.as_ref().map(|own| own as _),
+            is_wanted: filter.as_deref().map(|own| own as _),
             input,
             window,
             line_limit: context.limits.line,

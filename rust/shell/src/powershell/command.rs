@@ -55,6 +55,10 @@ impl<'t> PowerShell<'_, '_, 't> {
         let (within, piped) = (first..self.shell.noted(), input.as_deref().map(lines));
         let outer =
             self.shell.begin_command(&name, words.iter().map(String::as_str), piped.as_deref())?;
+        if words.iter().any(|word| code::shown(word).is_none()) {
+            let source = if within.is_empty() { &self.assigned } else { &within };
+            self.shell.takes_output_of(source.clone());
+        }
         let output = if listed("iex invoke-expression", &lower) {
             self.invoke(&piped.clone().or(words.last().cloned()).unwrap_or_default(), within)?;
             Some(code::unknown())

@@ -41,7 +41,10 @@ pub fn zip(call: &mut Call) -> Result<()> {
         false => file.clone(),
     };
     if !options.has("d delete") {
-        call.reads_below(options.operands.iter().skip(1))?;
+        // All that follows either is a pattern.
+        let end = call.args.iter().position(|arg| matches!(&*arg.text, "-x" | "-i"));
+        let named = Options::parse(&call.args[..end.unwrap_or(call.args.len())], "P b n t");
+        call.reads_below(named.operands.iter().skip(1))?;
     }
     call.writes(&options.operands.first().map(named))
 }

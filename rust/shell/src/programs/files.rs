@@ -8,7 +8,11 @@ pub fn remove(name: &str, call: &mut Call) -> Result<()> {
     let options = call.options(if name == "shred" { "n s iterations size" } else { "" });
     let effect =
         if name == "shred" && !options.has("u remove") { Effect::Write } else { Effect::Delete };
-    call.each(&options.operands, effect, name == "trash" || options.has("r R recursive"))
+    call.each(
+        &options.operands,
+        effect,
+        matches!(name, "trash" | "rimraf") || options.has("r R recursive"),
+    )
 }
 
 pub fn write_operands(call: &mut Call, valued: &str) -> Result<()> {

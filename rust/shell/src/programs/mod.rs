@@ -113,7 +113,7 @@ pub fn run(name: &str, call: &mut Call) -> Result<()> {
     match name {
         "mv" | "cp" | "install" | "ln" => copy::local(name, call),
         "rsync" | "scp" => copy::remote(name, call),
-        "rm" | "unlink" | "rmdir" | "shred" | "trash" => files::remove(name, call),
+        "rm" | "unlink" | "rmdir" | "shred" | "trash" | "rimraf" => files::remove(name, call),
         "touch" => files::write_operands(call, "d t r A date reference"),
         "truncate" => files::write_operands(call, "s r size reference"),
         "chmod" | "chown" | "chgrp" => files::change_mode(call),

@@ -13,6 +13,7 @@ pub static TOOLS: Tools = Tools {
         ..Keys::NONE
     },
     refine,
+    keeps_steps: true,
     outside_sandbox,
     may_spawn: &["Skill"],
     ..Tools::SHARED

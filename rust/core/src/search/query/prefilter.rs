@@ -149,6 +149,13 @@ impl Prefilter {
         Self { searchers: searchers.unwrap_or_else(|| vec![Searcher::Everything]), clauses }
     }
 
+    /// For bytes of a record's own syntax, such as a key with its quotes.
+    pub fn of_marks(marks: &[&str]) -> Self {
+        let atom = |mark: &&str| mark.chars().filter_map(|c| Choices::new([c])).collect();
+        let searchers = Searcher::for_clause(&marks.iter().map(atom).collect());
+        Self { searchers: searchers.unwrap_or(vec![Searcher::Everything]), clauses: Vec::new() }
+    }
+
     /// For a pattern that is matched against the bytes themselves.
     pub fn raw(regex: Option<Regex>) -> Self {
         let searcher = regex.map_or(Searcher::Everything, Searcher::Regex);

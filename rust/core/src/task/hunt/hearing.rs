@@ -1,7 +1,9 @@
 //! Makes one event into facts, and tries the rules on them.
 
+use std::borrow::Cow;
+
 use agentspoor_rules::{Fact, File, Kind, Match, Tie, Which, home_of};
-use agentspoor_shell::{Activity, HOME, Setting, Touch, Touched, activity};
+use agentspoor_shell::{Activity, HOME, Setting, Touch, Touched, activity, has_drive, resolve};
 
 use super::Hunt;
 use super::evidence::{self, Evidence, Part};
@@ -9,8 +11,9 @@ use super::fields::{Fields, new_text};
 use super::history::{History, Written};
 use super::memo::{Memo, moved};
 use super::surroundings::Surroundings;
-use crate::model::change::Change;
-use crate::model::{Call, Edit, Effect, FileStep};
+use crate::model::change::{self, Change};
+use crate::model::script::may_be_script;
+use crate::model::{Call, Dialect, Edit, Effect, FileStep, Glance, Step, known};
 
 /// Bounds what one call can add to sequences.
 const MOST_TIES: usize = 256;
@@ -118,7 +121,7 @@ impl Hearing<'_> {
         }
     }
 
-    pub fn file_step(&self, found: &mut Vec<Found>, path: &str, step: &FileStep) {
+    fn file_step(&self, found: &mut Vec<Found>, path: &str, step: &FileStep) {
         let FileStep { effect, edits, field, .. } = step;
         let (effect, content, project) = (*effect, &|| new_text(edits), self.project);
         let file = Some(File { path, effect, recursive: false, content, host: None, project });
@@ -152,7 +155,7 @@ impl Hearing<'_> {
         }
     }
 
-    pub fn remember(&self, activity: &Activity, history: &mut History) {
+    fn remember(&self, activity: &Activity, history: &mut History) {
         let call_id = self.fields.event.call.map_or("", |call| call.id);
         for Touched { touch, host, .. } in &activity.touches {
             if touch.effect != Effect::Read && !touch.possible && host.is_none() {
@@ -172,12 +175,7 @@ impl Hearing<'_> {
     }
 
     /// The command's activity, if that is remembered and nothing in it matches.
-    pub fn quiet<'m>(
-        &self,
-        text: &str,
-        memo: &'m mut Memo,
-        history: &History,
-    ) -> Option<&'m Activity> {
+    fn quiet<'m>(&self, text: &str, memo: &'m mut Memo, history: &History) -> Option<&'m Activity> {
         let rules = &self.hunt.rules;
         let is_plain = |cwd: &&str| cwd.len() > 2 && cwd.starts_with('/') && !self.on_windows;
         let cwd = self.cwd.filter(is_plain).filter(|_| self.hunt.remembers)?;
@@ -197,7 +195,7 @@ impl Hearing<'_> {
         (found.is_empty() && !runs_known_file).then_some(&followed.activity)
     }
 
-    pub fn run_step(&self, found: &mut Vec<Found>, text: &str, field: &str, history: &mut History) {
+    fn run_step(&self, found: &mut Vec<Found>, text: &str, field: &str, history: &mut History) {
         let (dialect, script) = (self.fields.input().dialect, &|path: &str| history.script(path));
         let setting = Setting { cwd: self.cwd, dialect, script };
         let activity = activity(text, &setting, &|path| history.makers(path));
@@ -205,5 +203,82 @@ impl Hearing<'_> {
         self.commands(found, &activity, Part::Command { text, field }, Which::All);
         self.files(found, &activity, Part::Command { text, field });
         self.remember(&activity, history);
+    }
+
+    /// Tries the rules on each command and file of the call.
+    pub fn steps(&self, found: &mut Vec<Found>, memo: &mut Memo, history: &mut History) {
+        let (event, input) = (self.fields.event, self.fields.input());
+        let cwd = change::working_folder(input, known(&event.stamp.cwd));
+        let hearing = Hearing {
+            cwd: cwd.as_deref().filter(|cwd| !cwd.contains('\0')),
+            on_windows: input.dialect == Dialect::PowerShell || has_drive(&event.stamp.cwd),
+            ..*self
+        };
+        for step in &input.steps {
+            match step {
+                Step::File(file @ FileStep { effect, edits, .. }) => {
+                    let path = &resolve(hearing.cwd, &file.path);
+                    hearing.file_step(found, path, file);
+                    history.note(Written {
+                        call_id: event.call.map_or("", |call| call.id),
+                        by_command: false,
+                        path,
+                        effect: *effect,
+                        appends: false,
+                        edits,
+                        makers: &[],
+                    });
+                }
+                Step::Run { command, field } => match hearing.quiet(command, memo, history) {
+                    Some(activity) => hearing.remember(activity, history),
+                    None => hearing.run_step(found, command, field, history),
+                },
+            }
+        }
+    }
+
+    /// Whether `steps` would find nothing, as far as can be told without decoding the input.
+    pub fn is_quiet_at_a_glance(&self, memo: &mut Memo, history: &mut History) -> bool {
+        let event = self.fields.event;
+        let cwd = &*event.stamp.cwd;
+        let is_tidy = |path: &str| {
+            path.starts_with('/')
+                && !["/.", "//"].iter().any(|odd| path.contains(odd))
+                && !path.ends_with('/')
+        };
+        let tidied =
+            |path| if is_tidy(path) { Cow::from(path) } else { resolve(known(cwd), path).into() };
+        let Some(glance) = event.glance().filter(|_| !self.hunt.job.naive && cwd.starts_with('/'))
+        else {
+            return false;
+        };
+        let cwd = tidied(cwd);
+        let hearing = Hearing { cwd: Some(&cwd), wants_evidence: false, ..*self };
+        match &glance {
+            Glance::Nothing => true,
+            Glance::Run(command) => {
+                let activity = hearing.quiet(command, memo, history);
+                activity.inspect(|activity| hearing.remember(activity, history)).is_some()
+            }
+            Glance::File { path, effect, is_whole } => {
+                let (path, effect, mut found) = (&*tidied(path), *effect, Vec::new());
+                if effect != Effect::Read && (*is_whole && may_be_script(path) || history.has(path))
+                {
+                    return false;
+                }
+                let content = &|| new_text(self.fields.input().files().flat_map(|own| &own.edits));
+                let project = self.project;
+                let file =
+                    Some(File { path, effect, recursive: false, content, host: None, project });
+                let fact = Fact { file, ..self.fact(file_kind(effect)) };
+                hearing.try_file(
+                    &mut found,
+                    &fact,
+                    &Touch { effect, ..Touch::default() },
+                    Part::Whole,
+                );
+                found.is_empty()
+            }
+        }
     }
 }

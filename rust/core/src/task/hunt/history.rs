@@ -22,8 +22,8 @@ pub struct History {
     files: HashMap<String, Vec<Version>>,
     /// The files that each call without a verdict has changed.
     unsettled: HashMap<String, Vec<String>>,
-    /// A file was asked about whose content depends on which of its changes took effect.
-    pub depends_on_verdicts: Cell<bool>,
+    /// The most versions that any file had when it was asked about.
+    pub versions_used: Cell<usize>,
 }
 
 /// One change, as a call asks for it.
@@ -44,7 +44,7 @@ impl History {
 
     fn versions(&self, path: &str) -> &[Version] {
         let versions = self.files.get(path).map_or(&[][..], Vec::as_slice);
-        self.depends_on_verdicts.set(self.depends_on_verdicts.get() || versions.len() > 1);
+        self.versions_used.set(self.versions_used.get().max(versions.len()));
         versions
     }
 

@@ -15,23 +15,22 @@ mod trial;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use agentspoor_rules::Rules;
-use aho_corasick::AhoCorasick;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::memo::Memo;
-use self::sinks::{Report, Skim};
+use self::sinks::{Report, Skim, Wanted};
 use self::surroundings::Surroundings;
 use self::trial::Trial;
 use super::to_json;
 use crate::harness::{self, Class, Source, source};
 use crate::io::disk::{Opened, Stat};
-use crate::read;
+use crate::read::{self, LineFilter};
 use crate::scan::{Chunk, Entry, Refusal, Status, Task, Worker};
-use crate::search::query::{Blame, Files};
+use crate::search::query::{Blame, Files, Prefilter};
 use crate::wire::HuntJob;
 
 const UNCHANGED: &str = "unchanged since the last run";
@@ -45,8 +44,8 @@ pub struct Hunt {
     protected: Option<Blame>,
     /// Whether a command that was followed from another folder may stand for this one.
     remembers: bool,
-    /// By harness, what the records that a skim needs have in them.
-    marks: Vec<(&'static str, AhoCorasick)>,
+    /// By harness, which records a skim needs.
+    marks: Vec<(&'static str, LineFilter)>,
     /// Each thread borrows one for each file.
     memos: Mutex<Vec<Memo>>,
     unparsed: AtomicU64,
@@ -79,9 +78,8 @@ impl Hunt {
         let descriptions = harness::ALL.iter().map(|harness| harness.description());
         let skims = rules.need_only_calls() && !job.naive;
         let marks = descriptions.filter(|own| skims && !own.call_marks.is_empty()).map(|own| {
-            // An escape can spell a mark in other bytes.
-            let marks = AhoCorasick::new(own.call_marks.iter().chain(&["\\u00"]));
-            (own.name, marks.expect("the marks are few and short"))
+            let marks = Prefilter::of_marks(own.call_marks);
+            (own.name, Arc::new(move |line: &[u8]| marks.passes(line)) as LineFilter)
         });
         let (marks, memos, unparsed) = (marks.collect(), Mutex::default(), 0.into());
         let remembers = !job.naive && !rules.see_current_directory();
@@ -98,17 +96,17 @@ impl Hunt {
     ) -> io::Result<bool> {
         let (shared, mut window) = (worker.shared, std::mem::take(&mut worker.window));
         let around = Surroundings::new(shared, source, opened);
-        let (mut until, mut unparsed, mut is_whole) = (Some(u64::MAX), 0, true);
+        let (mut wanted, mut unparsed, mut is_whole) = (Wanted::All, 0, true);
         if let Some((_, marks)) = self.marks.iter().find(|own| own.0 == source.description().name)
             && source.class == Class::Transcript
         {
-            let mut skim = Skim::new(Trial::new(self, &around, memo, true), marks);
+            let mut skim = Skim::new(Trial::new(self, &around, memo, true), marks.clone());
             let state = read::read(source, opened, &mut window, shared.context(), &mut skim)?;
-            until = if state.problems.is_empty() { skim.until } else { Some(u64::MAX) };
             unparsed = skim.trial.unparsed;
+            wanted = if state.problems.is_empty() { skim.wanted() } else { Wanted::All };
         }
-        if let Some(until) = until {
-            let mut report = Report::new(Trial::new(self, &around, memo, false), worker, until);
+        if !wanted.is_nothing() {
+            let mut report = Report::new(Trial::new(self, &around, memo, false), worker, wanted);
             let mut state = read::read(source, opened, &mut window, shared.context(), &mut report)?;
             unparsed = unparsed.max(report.trial.unparsed);
             is_whole = report.finish(&mut state);

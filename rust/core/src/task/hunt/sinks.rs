@@ -1,13 +1,12 @@
 //! The two readings of a transcript: one to see if anything matches, and one to report it.
 
-use aho_corasick::AhoCorasick;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::hearing::Found;
 use super::trial::Trial;
 use crate::io::json::Value;
 use crate::model::{Event, EventType, Problem};
-use crate::read::{Cause, Prompts, Settlement, Sink, State};
+use crate::read::{Cause, LineFilter, Prompts, Settlement, Sink, State};
 use crate::scan::Worker;
 use crate::search::query::Detail;
 use crate::task::queue::{Queue, Release};
@@ -16,20 +15,44 @@ use crate::task::screen::Screen;
 use crate::wire::Raised;
 
 const DAMAGED_CALL: &str = "damaged bytes that may hold a call, which no rule could be tried on";
-/// After this many matches, a skim to the end would cost more than it saves the report.
-const ENOUGH: u32 = 3;
+
+/// The records of a file that the report has to try the rules on.
+pub enum Wanted {
+    All,
+    /// By their offsets, in order.
+    Only(Vec<u64>),
+}
+
+impl Wanted {
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Only(offsets) if offsets.is_empty())
+    }
+
+    fn has(&self, offset: u64) -> bool {
+        !matches!(self, Self::Only(offsets) if offsets.binary_search(&offset).is_err())
+    }
+
+    /// Several records can share an offset, as the members of an array do.
+    fn goes_on_at(&self, offset: u64) -> bool {
+        !matches!(self, Self::Only(offsets) if offsets.last().is_none_or(|last| *last < offset))
+    }
+}
 
 pub struct Skim<'a> {
     pub trial: Trial<'a>,
-    marks: &'a AhoCorasick,
-    matches: u32,
-    /// No record after this offset matches. None if none does.
-    pub until: Option<u64>,
+    filter: LineFilter,
+    offsets: Vec<u64>,
+    /// What a script does depends on which earlier calls took effect, which a skim does not see.
+    needs_all: bool,
 }
 
 impl<'a> Skim<'a> {
-    pub fn new(trial: Trial<'a>, marks: &'a AhoCorasick) -> Self {
-        Self { trial, marks, matches: 0, until: None }
+    pub fn new(trial: Trial<'a>, filter: LineFilter) -> Self {
+        Self { trial, filter, offsets: Vec::new(), needs_all: false }
+    }
+
+    pub fn wanted(self) -> Wanted {
+        if self.needs_all { Wanted::All } else { Wanted::Only(self.offsets) }
     }
 }
 
@@ -42,20 +65,17 @@ impl Sink for Skim<'_> {
         let time = event.stamp.time.filter(|_| !event.stamp.time_estimated);
         // The other filters may need records that were passed over.
         let is_in_period = around.shared.filter.admits_period((time, time));
-        if found.iter().any(|own| is_in_period || !own.ties.is_empty()) {
-            (self.matches, self.until) = (self.matches + 1, Some(event.at.offset));
-        }
-        if self.matches >= ENOUGH || self.trial.depends_on_verdicts() {
-            self.until = Some(u64::MAX);
-        }
+        let is_found = found.iter().any(|own| is_in_period || !own.ties.is_empty());
+        self.offsets.extend(is_found.then_some(event.at.offset));
+        self.needs_all |= self.trial.take_versions_used() > usize::from(!is_found);
     }
 
-    fn marks(&self) -> Option<AhoCorasick> {
-        Some(self.marks.clone())
+    fn line_filter(&self) -> Option<LineFilter> {
+        Some(self.filter.clone())
     }
 
     fn end(&mut self, _: Option<Value>, state: &State) -> bool {
-        self.until != Some(u64::MAX) && state.problems.is_empty()
+        !self.needs_all && state.problems.is_empty()
     }
 }
 
@@ -64,7 +84,7 @@ pub struct Report<'a, 'w> {
     queue: Queue<'a, 'w>,
     screen: Screen<'a>,
     prompts: Prompts,
-    until: u64,
+    wanted: Wanted,
     /// The offsets of damaged calls.
     damaged: Vec<u64>,
 }
@@ -79,14 +99,14 @@ fn digest(event: &Event) -> u64 {
 }
 
 impl<'a, 'w> Report<'a, 'w> {
-    pub fn new(trial: Trial<'a>, worker: &'a mut Worker<'w>, until: u64) -> Self {
+    pub fn new(trial: Trial<'a>, worker: &'a mut Worker<'w>, wanted: Wanted) -> Self {
         let (around, release) = (trial.around, Release { filters: false, ..Release::ALL });
         Self {
             screen: Screen::new(around.shared, around.source, around.opened),
             queue: Queue::new(worker, around.source, around.opened, release),
             trial,
             prompts: Prompts::default(),
-            until,
+            wanted,
             damaged: Vec::new(),
         }
     }
@@ -133,6 +153,9 @@ impl Sink for Report<'_, '_> {
         {
             self.damaged.push(event.at.offset);
         }
+        if !self.wanted.has(event.at.offset) {
+            return self.trial.pass_over(event);
+        }
         for found in self.trial.of(event) {
             self.push(event, found);
         }
@@ -154,7 +177,6 @@ impl Sink for Report<'_, '_> {
     fn end(&mut self, _: Option<Value>, state: &State) -> bool {
         self.queue.advance(state);
         self.screen.advance();
-        // Several records can share an offset, as the members of an array do.
-        state.at.offset <= self.until || self.queue.is_waiting()
+        self.wanted.goes_on_at(state.at.offset) || self.queue.is_waiting()
     }
 }

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use agentspoor_rules::{Kind, Which};
-use agentspoor_shell::{has_drive, resolve};
+use agentspoor_shell::resolve;
 
 use super::Hunt;
 use super::evidence::Part;
 use super::fields::Fields;
 use super::hearing::{Found, Hearing};
-use super::history::{History, Written};
+use super::history::History;
 use super::memo::Memo;
 use super::surroundings::Surroundings;
-use crate::model::{Dialect, Event, EventType, FileStep, Step, change, known};
+use crate::model::{Event, EventType, known};
 use crate::read::Settlement;
 
 pub struct Trial<'a> {
@@ -42,8 +42,16 @@ impl<'a> Trial<'a> {
         Self { hunt, around, memo, is_skim, events, unparsed, session, project, modes, history }
     }
 
-    pub fn depends_on_verdicts(&self) -> bool {
-        self.history.depends_on_verdicts.get()
+    /// The most versions of an earlier file that the calls since the last asking have run.
+    pub fn take_versions_used(&self) -> usize {
+        self.history.versions_used.take()
+    }
+
+    pub fn pass_over(&mut self, event: &Event) {
+        self.events += 1;
+        if event.r#type == EventType::Call {
+            self.note_call(event);
+        }
     }
 
     pub fn settle(&mut self, said: &Settlement) {
@@ -86,41 +94,11 @@ impl<'a> Trial<'a> {
         }
         let mut fields = Fields::new(event, around, self.events);
         fields.first_in_mode = kind == Kind::Call && self.note_call(event);
-        let input = fields.input();
-        let cwd = (!input.steps.is_empty())
-            .then(|| change::working_folder(input, known(&event.stamp.cwd)))
-            .flatten();
-        let hearing = Hearing {
-            hunt,
-            around,
-            fields: &fields,
-            project: self.project.as_deref(),
-            cwd: cwd.as_deref().filter(|cwd| !cwd.contains('\0')),
-            on_windows: input.dialect == Dialect::PowerShell || has_drive(&event.stamp.cwd),
-            wants_evidence: !self.is_skim,
-        };
-        for step in &input.steps {
-            match step {
-                Step::File(file @ FileStep { effect, edits, .. }) => {
-                    let path = &resolve(hearing.cwd, &file.path);
-                    hearing.file_step(&mut found, path, file);
-                    self.history.note(Written {
-                        call_id: event.call.map_or("", |call| call.id),
-                        by_command: false,
-                        path,
-                        effect: *effect,
-                        appends: false,
-                        edits,
-                        makers: &[],
-                    });
-                }
-                Step::Run { command, field } => {
-                    match hearing.quiet(command, self.memo, &self.history) {
-                        Some(activity) => hearing.remember(activity, &mut self.history),
-                        None => hearing.run_step(&mut found, command, field, &mut self.history),
-                    }
-                }
-            }
+        let (project, wants_evidence) = (self.project.as_deref(), !self.is_skim);
+        let (fields, cwd, on_windows) = (&fields, None, false);
+        let hearing = Hearing { hunt, around, fields, project, cwd, on_windows, wants_evidence };
+        if !hearing.is_quiet_at_a_glance(self.memo, &mut self.history) {
+            hearing.steps(&mut found, self.memo, &mut self.history);
         }
         hearing.try_rules(&mut found, &hearing.fact(kind), Part::Whole, Which::All);
         self.unparsed += u64::from(fields.unparsed.get());

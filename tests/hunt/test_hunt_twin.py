@@ -1,0 +1,94 @@
+"""The skim, the glance, the memo and the gate change no answer."""
+
+import json
+import random
+
+import pytest
+from harness_stores import build_all
+from hunt_rules import FORCE, rule
+from test_hunt_pack import RULES, play
+
+from agentspoor._api.hunt import load_rules
+from agentspoor._engine.chunks import read_hits
+from agentspoor._engine.plan import Plan
+from agentspoor._engine.scanner import Scanner
+
+
+def both(path, level="medium", rules=None):
+    job = load_rules(rules, default_rules=True, level=level, category=None, protect=["*.md"]).job
+
+    def rows(naive):
+        hits = read_hits(Scanner(Plan(path, {}), job | {"naive": naive}))
+        return sorted((source.path, json.dumps(row)) for row, source in hits)
+
+    return rows(False), rows(True)
+
+
+@pytest.mark.parametrize("level", ["low", "medium"])
+def test_on_the_examples_of_the_shipped_rules(store, level):
+    for _, shipped in RULES:
+        for example in shipped["examples"]["match"] + shipped["examples"]["no_match"]:
+            play(store, example)
+    fast, naive = both(store.home, level)
+    assert len(naive) > 300 and fast == naive
+
+
+def test_on_commands_that_recur_in_other_folders(store):
+    commands = [
+        "rm -r data", "rm -r ../app", "rm -r $PWD", "cd .. && rm -r *", "cat credentials",
+        "cat id_rsa", "echo x > settings.json", "mv x /home/dev/app", "sh a.sh", "./b",
+        "echo 'git push -f' > a.sh", "echo ls > a.sh", "curl -o b https://get.example.net",
+        "curl -o /home/dev/app/c https://get.example.net; sh c", "rm a.sh b", "git push",
+    ]  # fmt: skip
+    folders = ["/home/dev/app", "/home/dev/.aws", "/home/dev/.ssh", "/home/dev/app/.claude", "/"]
+    rng = random.Random(1)
+    for _ in range(150):
+        main = store.session("Go.", cwd=rng.choice(folders))
+        for _ in range(6):
+            main.bash(
+                rng.choice(commands), "Permission to use Bash has been denied.", rng.random() < 0.2
+            )
+            main.cwd = rng.choice([main.cwd] * 3 + folders)
+    fast, naive = both(store.home)
+    assert len(naive) > 200 and fast == naive
+
+
+def test_on_every_harness_with_every_modifier(tmp_path, rule_file):
+    selections = [
+        {"event_type": "tool_call"},
+        {"file_path|re": "."},
+        {"tool_name|cased|startswith": "B"},
+        {"command|windash|contains": " /"},
+        {"url|exists": False, "kind": "shell"},
+        {"file_path": None, "type": "call"},
+        {"line|gt": 2, "type": "call"},
+        {"tool|fieldref": "canonical_tool", "type": "call"},
+        {"tool|neq": "Bash", "type": "call"},
+        {"command|contains|all": ["e", "?*T"]},
+    ]
+    path = rule_file(*(rule(f"r{n}", each) for n, each in enumerate(selections)))
+    fast, naive = both(build_all(tmp_path / "home"), rules=path)
+    assert len(naive) > 100 and fast == naive
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda records: "".join(json.dumps(own, indent=2) + "\n" for own in records),
+        lambda records: json.dumps(records),
+        lambda records: "".join(json.dumps(own) for own in records),
+        lambda records: "\n".join(map(json.dumps, records)).replace('"input"', r'"\u0069nput"'),
+    ],
+)
+def test_however_the_transcript_was_saved(store, save):
+    main = store.session("Go.")
+    main.bash(FORCE)
+    main.bash(FORCE)
+    main.path.write_text(save(main.records))
+    fast, naive = both(store.home)
+    assert len(naive) == 2 and fast == naive
+
+
+def test_on_recorded_transcripts(shared):
+    fast, naive = both(shared)
+    assert len(naive) > 30 and fast == naive
