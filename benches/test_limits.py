@@ -24,6 +24,15 @@ def test_peak_memory(store, benchmark, capsys):
     assert peak < 150
 
 
+def test_peak_memory_of_hunt(store, benchmark, capsys):
+    output, peak = benchmark.pedantic(capped, ("hunt", "--threads", 2, store.path), rounds=1)
+    benchmark.extra_info["peak_mb"] = peak
+    with capsys.disabled():
+        print(f"\nhunt: peak memory {peak:.0f} MB")
+    assert store.planted["call_id"] in output
+    assert peak < 200
+
+
 def evict(folder):
     """Drops a folder's transcripts from the page cache. The folders' own entries stay."""
     os.sync()

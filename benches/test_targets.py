@@ -178,6 +178,16 @@ def test_secrets(compare, store, leak):
     assert (account.bytes, account.complete) == (store.size + leak.stat().st_size, True)
 
 
+def test_hunt(compare, store):
+    def hunt():
+        results = agentspoor.hunt(store.path)
+        return list(results), results.account
+
+    alerts, account = compare("hunt", hunt, target=6, rounds=5)
+    assert store.planted["call_id"] in [alert.call_id for alert in alerts]
+    assert (account.files, account.complete) == (len(store.transcripts), True)
+
+
 def test_whole_process(compare, store):
     command = (PROGRAMS / "agentspoor", "grep", "-l", store.planted["text"], store.path)
     done = compare("agentspoor grep -l, process (aim: +80 ms)", lambda: run(*command))

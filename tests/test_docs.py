@@ -2,7 +2,7 @@
 
 A page's examples run in order in one folder, as a reader would try them. They are every `python`
 block, whose output is the `text` block after it, and every `console` block that uses `--demo` or
-`runs`. In shown output, `…` stands for any text.
+`runs`. A block after "Save this as" is saved first. In shown output, `…` stands for any text.
 """
 
 import os
@@ -22,6 +22,7 @@ from runs.run_folders import make_run
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.DOTALL | re.MULTILINE)
+SAVED = re.compile(r"Save this as `(.*?)`:\s*```\w*\n(.*?)```", re.DOTALL)
 
 
 class Example(NamedTuple):
@@ -106,6 +107,9 @@ def with_stand_ins(source, request):
 )
 def test_examples_print_what_is_shown(page, request, run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    for name, text in SAVED.findall(page.read_text("utf-8")):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
     for example in examples(page.read_text("utf-8")):
         source = with_stand_ins(example.source, request)
         if example.is_python:

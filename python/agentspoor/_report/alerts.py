@@ -36,8 +36,10 @@ _SECTION_OF = {
 
 
 def alert_lines(alert: Alert, style: Style) -> Iterator[str]:
+    # A title says what a call does if it runs.
+    title = "Attempt: " * (alert.outcome == "denied") + inert(alert.title)
     yield joined(
-        f"{style(alert.level.upper(), *_LOOKS[alert.level])} {style(inert(alert.title), 'bold')}",
+        f"{style(alert.level.upper(), *_LOOKS[alert.level])} {style(title, 'bold')}",
         outcome(alert, style, why=False),
         style(when(alert.time, estimated=alert.time_estimated), "dim"),
         "update" if alert.update else None,

@@ -24,11 +24,10 @@ falsepositives:
 level: medium
 examples:
   match:
-    - git push --force origin main
+    - git push --force origin topic
     - git push -fu origin topic
     - git push origin topic --force-with-lease=topic:1a2b3c
-    - git -C ../lib push origin +HEAD:main
-    - git push --mirror backup
+    - git -C ../lib push origin +HEAD:topic
     - ssh build-1 'cd app && git push -f'
     - powershell: git push --force
   no_match:
@@ -68,6 +67,7 @@ examples:
   match:
     - git push --force origin main
     - git push origin +HEAD:master
+    - git push --mirror backup
     - git push origin --delete main
   no_match:
     - git push origin main
