@@ -14,7 +14,7 @@ from agentspoor._model.json import dumps
 from agentspoor._model.text import brief
 from agentspoor._model.times import to_micros
 
-Name = Literal["replay", "report", "dashboard"]
+Name = Literal["replay", "report", "trace", "dashboard"]
 
 OPENING = b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
 
@@ -23,6 +23,7 @@ _ASSETS: dict[Name, str] = {
     "replay": "replay.css feed.js conversation.js address.js rows.js chart.js outline.js "
     "filters.js replay.js replay-page.js",
     "report": "findings.css alerts.css findings.js alerts.js report-page.js",
+    "trace": "findings.css trace.css feed.js findings.js trace.js trace-view.js trace-page.js",
     "dashboard": "findings.css alerts.css dashboard.css feed.js findings.js alerts.js "
     "activity.js dashboard-page.js",
 }
