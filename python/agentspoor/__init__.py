@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from agentspoor._api.sessions import sessions
     from agentspoor._api.stats import stats
     from agentspoor._api.timeline import timeline
+    from agentspoor._api.trace import trace
     from agentspoor._api.verify import verify
     from agentspoor._api.who import who
     from agentspoor._archive.records import ArchiveResult, Verification
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
         Prompt,
         Secret,
         Session,
+        Span,
         Trigger,
     )
     from agentspoor._model.results import FileList, Results
@@ -65,7 +67,7 @@ _HOMES = {
     "_model.errors": "AgentspoorError AmbiguousIdError NotFoundError UsageError",
     "_model.health": "Health",
     "_model.records": "Agent Alert Change Event Finding Hit Link Location Prompt Secret Session "
-    "Trigger",
+    "Span Trigger",
     "_model.results": "FileList Results",
     "_model.stats": "Stats Tokens",
     "_web.conversation": "replay",
@@ -101,6 +103,7 @@ __all__ = [
     "Results",
     "Secret",
     "Session",
+    "Span",
     "Stats",
     "Tokens",
     "Trigger",
@@ -124,6 +127,7 @@ __all__ = [
     "sessions",
     "stats",
     "timeline",
+    "trace",
     "verify",
     "who",
 ]

@@ -18,6 +18,7 @@ _COMMANDS = {
     "who": "who",
     "grep": "grep",
     "blame": "who",
+    "trace": "trace",
     "hunt": "hunt",
     "secrets": "secrets",
     "sessions": "sessions",
@@ -35,11 +36,11 @@ _COMMANDS = {
     "completion": "completion",
 }
 # For these, status 1 means "not found", so a failure is 3.
-_SEARCHES = ("who", "grep", "blame", "hunt", "secrets", "sessions")
+_SEARCHES = ("who", "grep", "blame", "trace", "hunt", "secrets", "sessions")
 # The commands that stop when stdout closes, and their status then. The first ones print only what
 # they have found. Nobody can use a dashboard without its address.
-_UNREAD = dict.fromkeys(("who", "grep", "blame", "hunt", "secrets", "show", "timeline"), 0)
-_UNREAD["dashboard"] = 1
+_FINDERS = ("who", "grep", "blame", "trace", "hunt", "secrets", "show", "timeline")
+_UNREAD = dict.fromkeys(_FINDERS, 0) | {"dashboard": 1}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

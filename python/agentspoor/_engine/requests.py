@@ -32,6 +32,24 @@ class BlameQuestion(TypedDict):
     possible: bool
 
 
+class TracedFile(TypedDict):
+    names: list[str]
+    lines: list[str]
+    samples: list[str]
+
+
+class TracedCommit(TypedDict):
+    hash: str
+    subject: str
+
+
+class TraceQuestion(TypedDict):
+    kind: Literal["trace"]
+    files: list[TracedFile]
+    commits: list[TracedCommit]
+    until: int | None
+
+
 class ValuesQuestion(TypedDict):
     """Where the credentials that an earlier pass found occur."""
 
@@ -39,7 +57,7 @@ class ValuesQuestion(TypedDict):
     values: list[str]
 
 
-Question = TextQuestion | NearQuestion | BlameQuestion | ValuesQuestion
+Question = TextQuestion | NearQuestion | BlameQuestion | TraceQuestion | ValuesQuestion
 Output = Literal["files", "counts", "hits", "findings"]
 
 

@@ -158,6 +158,7 @@ class AboutRule(TypedDict):
     file: str | None
     # False if it is not selected, or is only a step of a sequence.
     alerts: bool
+    shipped: bool
 
 
 class Completed(TypedDict):
@@ -166,6 +167,37 @@ class Completed(TypedDict):
     sequence: int
     step: int
     related: list[int]
+
+
+class ChangeClue(TypedDict):
+    """Its texts are unmasked, because they are compared and never shown."""
+
+    kind: Literal["change"]
+    path: str
+    # The file that was moved here.
+    original: str | None
+    removes: bool
+    is_whole: bool
+    # It edits in place some of the files in or below `path`, which may be a pattern.
+    sweeps: bool
+    # Each text, with the one that it replaces before it.
+    edits: list[list[str]]
+    # Only if it is not known what the command wrote.
+    command: str | None
+
+
+class CommitClue(TypedDict):
+    """A call that makes a commit."""
+
+    kind: Literal["commit"]
+    command: str
+
+
+class MadeClue(TypedDict):
+    """A result in which git names the commits that it has made."""
+
+    kind: Literal["made"]
+    hashes: list[str]
 
 
 class HitRow(Row):
@@ -179,6 +211,7 @@ class HitRow(Row):
     trigger: TriggerRow | None
     blamed: Blamed | None
     raised: Raised | None
+    clue: ChangeClue | CommitClue | MadeClue | None
     value: int | None
     before: NotRequired[list[EventRow]]
     after: NotRequired[list[EventRow]]

@@ -86,11 +86,11 @@ class Rules:
     def notes(self) -> Iterator[str]:
         """Why a miss may say less than it seems to."""
         selection = self.job["selection"]
-        level, own = selection["level"], {f["name"] for f in selection["files"] if not f["shipped"]}
+        level = selection["level"]
         lower = [
             about
             for about in self.about
-            if (about["file"] in own or about["category"] in selection["categories"])
+            if (not about["shipped"] or about["category"] in selection["categories"])
             and LEVELS.index(about["level"]) < LEVELS.index(level)
         ]
         if lower:

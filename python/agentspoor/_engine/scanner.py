@@ -67,8 +67,8 @@ class Scanner:
         if error.pattern is None or job["name"] != "search":
             return str(error)
         question = job["question"]
-        if question["kind"] == "blame":
-            return f"blame: {error}"
+        if question["kind"] == "blame" or question["kind"] == "trace":
+            return f"{question['kind']}: {error}"
         if self.plan.is_secret or question["kind"] == "near" or question["kind"] == "values":
             return f"bad regex: {error}"
         return f"bad regex '{self.plan.mask(question['texts'][error.pattern])}': {error}"

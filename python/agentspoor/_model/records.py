@@ -18,6 +18,7 @@ Reason = Literal[
 ]  # fmt: skip
 Authority = Literal["person", "rule", "hook", "reviewer", "mode"]
 Side = Literal["added", "removed", "kept"]
+Basis = Literal["exact", "reformatted", "neighbours", "ambiguous", "none"]
 Level = Literal["low", "medium", "high", "critical"]
 TriggerKind = Literal["schedule", "peer", "plan", "goal", "resume", "notification"]
 EventType = Literal[
@@ -161,6 +162,20 @@ class Alert(Finding):
     category: str | None
     related: tuple[Finding, ...] = ()
     update: bool = False
+
+
+@record
+class Span(Record):
+    """Lines of a file with the same answer. With no `finding`, their writer is unknown."""
+
+    file: str
+    start: int
+    end: int
+    commit: str | None
+    finding: Finding | None
+    basis: Basis
+    candidates: tuple[Finding, ...] = ()
+    committed_by: Finding | None = None
 
 
 @record

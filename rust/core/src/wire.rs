@@ -20,7 +20,7 @@ use crate::model::{
 pub use crate::scan::{Account, Chunk, Settings};
 pub use crate::search::mask::Masking;
 pub use crate::search::query::Question;
-use crate::search::query::Side;
+use crate::search::query::{Clue, Side};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -258,6 +258,8 @@ pub struct Hit {
     pub value: Option<usize>,
     /// Set in the answers to `Job::Hunt`.
     pub raised: Option<Raised>,
+    /// Set in the answers to `Question::Trace`.
+    pub clue: Option<Clue>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -64,6 +64,15 @@ pub struct About {
     pub file: Option<String>,
     /// False if it is not selected, or is only a step of a sequence.
     pub alerts: bool,
+    pub shipped: bool,
+}
+
+impl About {
+    /// Whether this says all that `other` would of one command. A user's own rule is always heard.
+    pub fn outranks(&self, other: &Self) -> bool {
+        let are_alike = self.shipped && other.shipped && self.category == other.category;
+        are_alike && self.alerts && self.level > other.level
+    }
 }
 
 struct Rule {
@@ -162,6 +171,16 @@ impl Rules {
 
     pub fn number(&self, Match(index): Match) -> usize {
         self.rules[index].number
+    }
+
+    /// False if the rule says the same of a call as of each of its files.
+    pub fn is_about_parts(&self, Match(index): Match) -> bool {
+        let of_calls = self.by_kind[Kind::Call as usize].contains(&index);
+        !of_calls
+            || self.rules[index]
+                .fields
+                .iter()
+                .any(|own| own == "file_path" || own == "content" || !Kind::Call.has(own))
     }
 
     /// What the fact adds to each sequence of which the rule is a step.

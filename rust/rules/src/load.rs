@@ -223,6 +223,7 @@ macro_rules! about {
             look_alikes: sigma.falsepositives.clone(),
             file: Some(file.name.clone()),
             alerts: true,
+            shipped: file.shipped,
         })
     }};
 }
@@ -256,6 +257,7 @@ fn protected() -> About {
         look_alikes: Vec::new(),
         file: None,
         alerts: true,
+        shipped: true,
     }
 }
 

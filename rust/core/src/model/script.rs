@@ -17,7 +17,7 @@ pub fn may_be_script(path: &str) -> bool {
 }
 
 /// Each hunk of a patch as a text and what replaces it.
-fn replacements(hunks: &str) -> Vec<[String; 2]> {
+pub fn replacements(hunks: &str) -> Vec<[String; 2]> {
     let mut all = vec![<[String; 2]>::default()];
     for line in hunks.lines() {
         let sides: Range<usize> = match line.as_bytes().first() {

@@ -2,7 +2,7 @@
 
 use crate::model::{Event, EventType, Kind, Verdict, diff, gist, known};
 use crate::search::mask::Masker;
-use crate::search::query::Detail;
+use crate::search::query::{Clue, Detail};
 use crate::wire::{self, Content, Row};
 
 pub fn owned(text: &str) -> Option<String> {
@@ -61,7 +61,7 @@ pub fn of_hit(
     masker: &Masker,
     complete: impl FnOnce(&mut wire::Hit),
 ) -> Row {
-    let Detail { field, snippet, span, change, blamed, value, .. } = detail;
+    let Detail { field, snippet, span, change, blamed, clue, value, .. } = detail;
     let named = || {
         let path = names_file(event).then(|| event.input().target)??;
         Some(masker.mask(&path).into_owned())
@@ -82,6 +82,7 @@ pub fn of_hit(
         }),
         value,
         raised: None,
+        clue,
         before: Vec::new(),
         after: Vec::new(),
     };
@@ -123,6 +124,7 @@ pub fn weight(row: &Row) -> usize {
         }
         Content::Hit(hit) => {
             hit.prompt.as_ref().map_or(0, |prompt| prompt.text.len())
+                + hit.clue.as_ref().map_or(0, Clue::size)
                 + hit.before.iter().map(weight).sum::<usize>()
         }
     }

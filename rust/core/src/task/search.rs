@@ -238,7 +238,7 @@ impl Search {
         let mut sink = HitSink {
             query: &self.query,
             job: &self.job,
-            prefilters: (!self.job.naive)
+            prefilters: (!self.job.naive && !self.query.reads_all_records())
                 .then(|| self.query.prefilters(source.description().splits_words)),
             screen: Screen::new(worker.shared, source, opened),
             queue: Queue::new(worker, source, opened, release),
@@ -375,6 +375,9 @@ impl Task for Search {
                 Reading::default()
             }
             Verdict::Hit(_) if is_answer => Reading { hits: 1, with_scripts: None },
+            Verdict::Hit(_) if self.query.reads_all_records() => {
+                self.read(source, &opened, Pass::Until(u64::MAX), worker)?
+            }
             Verdict::Hit(until) => self.read(source, &opened, Pass::Until(until), worker)?,
             Verdict::Unsure => self.read(source, &opened, Pass::Until(u64::MAX), worker)?,
         };

@@ -13,6 +13,7 @@ mod pairs;
 mod prefilter;
 mod sampler;
 mod side;
+mod trace;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -27,6 +28,8 @@ pub use self::matcher::{BadPattern, Matcher, Patterns};
 pub use self::near::Near;
 pub use self::prefilter::{Prefilter, has_needless_escape};
 pub use self::side::Side;
+use self::trace::Trace;
+pub use self::trace::{Clue, Code};
 use crate::io::json::{self, Value};
 use crate::model::{Body, Effect, Event, EventType};
 use crate::search::mask::{self, Masker};
@@ -45,6 +48,7 @@ pub enum Question {
         loose: Patterns,
     },
     Blame(Files),
+    Trace(Code),
     /// Credentials that an earlier pass found.
     Values {
         values: Vec<String>,
@@ -62,6 +66,8 @@ pub struct Detail {
     pub change: Option<Side>,
     /// The answer to a `Blame` question.
     pub blamed: Option<Blamed>,
+    /// The answer to a `Trace` question.
+    pub clue: Option<Clue>,
     /// Tells apart the credentials, or the files, that one event is found for.
     pub value: Option<usize>,
     /// Line breaks before the match, which place it in a plain file.
@@ -82,6 +88,7 @@ enum Probe {
     Text(Matcher),
     Raw(Matcher),
     Blame(Box<Blame>),
+    Trace(Box<Trace>),
     Values(AhoCorasick),
 }
 
@@ -133,6 +140,11 @@ impl Query {
                 let needles = blame.needles().iter().map(Matcher::new).collect::<Result<_, _>>()?;
                 (Probe::Blame(Box::new(blame)), needles)
             }
+            Question::Trace(code) => {
+                let trace = Trace::new(code)?;
+                let needles = trace.needles().map(literals).collect::<Result<_, _>>()?;
+                (Probe::Trace(Box::new(trace)), needles)
+            }
             Question::Values { values } => {
                 let all = AhoCorasick::new(values)
                     .map_err(|error| BadPattern { index: 0, reason: error.to_string() })?;
@@ -154,6 +166,11 @@ impl Query {
         if let Probe::Blame(blame) = &self.probe { Some(blame) } else { None }
     }
 
+    /// Whether a file with one hit can have more in records that hold no needle.
+    pub fn reads_all_records(&self) -> bool {
+        matches!(self.probe, Probe::Trace(_))
+    }
+
     pub fn is_for_credentials(&self) -> bool {
         matches!(self.probe, Probe::Values(_))
     }
@@ -165,7 +182,7 @@ impl Query {
             Probe::Text(matcher) => vec![Prefilter::new(&matcher.parsed, words)],
             Probe::Blame(_) if self.needles.is_empty() => vec![Prefilter::raw(None)],
             // The needles of `blame` are parts of a shell's script, which is always one string.
-            Probe::Blame(_) => {
+            Probe::Blame(_) | Probe::Trace(_) => {
                 self.needles.iter().map(|m| Prefilter::new(&m.parsed, false)).collect()
             }
             Probe::Values(_) => {
@@ -181,7 +198,7 @@ impl Query {
 
     /// Whether a record that matches on its own is sure to match in its file.
     pub fn is_stateless(&self) -> bool {
-        !matches!(self.probe, Probe::Blame(_))
+        !matches!(self.probe, Probe::Blame(_) | Probe::Trace(_))
     }
 
     /// Whether one match is all there is to learn from a piece of text.
@@ -216,7 +233,7 @@ impl Query {
                 }
                 false
             }
-            Probe::Blame(_) => true,
+            Probe::Blame(_) | Probe::Trace(_) => true,
         }
     }
 
@@ -236,6 +253,8 @@ impl Query {
         if let Probe::Blame(target) = &self.probe {
             target.examine(event, masker, found);
             return;
+        } else if let Probe::Trace(trace) = &self.probe {
+            return trace.examine(event, masker.is_none(), found);
         }
         let _ = event.bodies.iter().any(|&body| match (&self.probe, body) {
             (Probe::Raw(_), Body::Raw(text)) => {
@@ -274,7 +293,7 @@ impl Query {
             !covered.iter().any(|span| span.contains(&string.span().start))
         };
         match self.probe {
-            Probe::Blame(_) => false,
+            Probe::Blame(_) | Probe::Trace(_) => false,
             Probe::Raw(_) => self.in_bytes(record, "", masker, found),
             _ => leaves::of_record(record, left, &mut |leaf| self.in_leaf(leaf, masker, found)),
         };

@@ -30,7 +30,7 @@ fn place_of(command: &Command, text: &str) -> Option<Range<usize>> {
     let program = program.to_ascii_lowercase();
     let is_apart = |&(at, _): &(usize, _)| {
         let around = [text[..at].chars().next_back(), text[at + program.len()..].chars().next()];
-        !around.into_iter().flatten().any(char::is_alphanumeric)
+        !around.into_iter().flatten().any(|c| c.is_alphanumeric() || "._-".contains(c))
     };
     let extent = |(start, _): (usize, _)| {
         let (mut end, mut words) = (start + program.len(), 0);

@@ -50,6 +50,8 @@ impl Hearing<'_> {
 
     fn evidence(&self, fact: &Fact, part: Part, matched: Option<Match>) -> Evidence {
         let masker = &self.around.shared.masker;
+        let is_about_part = matched.is_none_or(|matched| self.hunt.rules.is_about_parts(matched));
+        let part = if is_about_part { part } else { Part::Whole };
         evidence::of_fact(fact, part, masker).unwrap_or_else(|| {
             let (text, bodies) = (self.fields.text(), self.fields.event.bodies);
             let at = matched.and_then(|matched| self.hunt.rules.locate(matched, text));

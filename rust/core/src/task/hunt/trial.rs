@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use agentspoor_rules::{Kind, Which};
+use agentspoor_rules::{About, Kind, Which};
 use agentspoor_shell::resolve;
 
 use super::Hunt;
@@ -102,6 +102,13 @@ impl<'a> Trial<'a> {
         }
         hearing.try_rules(&mut found, &hearing.fact(kind), Part::Whole, Which::All);
         self.unparsed += u64::from(fields.unparsed.get());
+        let about = |own: &Found| &hunt.rules.about[own.number];
+        let all: Vec<_> = found.iter().map(|own| (own.order, about(own))).collect();
+        found.retain(|own| {
+            let outranks =
+                |&(order, other): &(_, &About)| order == own.order && other.outranks(about(own));
+            !own.ties.is_empty() || !all.iter().any(outranks)
+        });
         found
     }
 }

@@ -1,0 +1,78 @@
+"""Reads unified diffs."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+
+from agentspoor._model.errors import UsageError
+from agentspoor._tracing.lines import Code, Subject, bare, split
+
+_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_BINARY = re.compile(r"Binary files .* and (.*) differ")
+
+
+def unquoted(name: str) -> str:
+    """git writes an odd name as C would a string."""
+    if not (name.startswith('"') and name.endswith('"')):
+        return name
+    escaped = os.fsencode(name[1:-1])
+    return os.fsdecode(codecs.decode(escaped, "unicode_escape").encode("latin-1"))
+
+
+def _names(old: str, new: str) -> tuple[str | None, str | None]:
+    """Without the prefixes, which are `a/` and `b/`, other letters, or none."""
+    names = [unquoted(header.split("\t")[0]) for header in (old, new)]
+    starts = [name[:2] for name in names if name != "/dev/null"]
+    are_prefixes = len(set(starts)) == len(starts) and all(
+        re.fullmatch("[abciow12]/", start) for start in starts
+    )
+    before, after = (
+        None if name == "/dev/null" else name[2 * are_prefixes :].removeprefix("./")
+        for name in names
+    )
+    return before, after
+
+
+def _read_hunk(header: re.Match[str], lines: Iterator[str], subject: Subject) -> None:
+    old, number, new = (int(count or 1) for count in header.groups())
+    while old > 0 or new > 0:
+        line = next(lines, None)
+        # An editor or a mailer may have trimmed the space of an empty line.
+        mark = line[0] if line else " "
+        if line is None or mark not in " +-\\":
+            raise UsageError(f"--diff: the hunk {header[0]} of {subject.name} is cut short")
+        if mark == "-":
+            subject.earlier.add(bare(line[1:]))
+        elif mark != "\\":
+            subject.lines[number] = line[1:].removeprefix("\ufeff" * (number == 1))
+            if mark == "+":
+                subject.asked[number] = None
+            number += 1
+        old, new = old - (mark in " -"), new - (mark in " +")
+
+
+def read_diff(text: str) -> Code:
+    """The lines that it adds, with its context lines around them."""
+    if re.search(r"(?m)^\x1b\[[\d;]*m(@@|\+\+\+) ", text):
+        text = _COLOUR.sub("", text)
+    code, lines, previous, is_diff = Code([]), iter(split(text)), "", not text.strip()
+    for line in lines:
+        if line.startswith("+++ ") and previous.startswith("--- "):
+            before, after = _names(previous[4:], line[4:])
+            code.subjects.append(Subject(after or "", {}, {}, {before} if before else set()))
+        elif line.startswith("@@@"):
+            raise UsageError("--diff: this is a merge's combined diff; give the merge to --commit")
+        elif (hunk := _HUNK.match(line)) and code.subjects:
+            _read_hunk(hunk, lines, code.subjects[-1])
+        elif (binary := _BINARY.fullmatch(line)) and (name := _names("/dev/null", binary[1])[1]):
+            code.notes.append(f"{name} is binary, and was not traced")
+        is_diff |= bool(code.subjects or code.notes) or line.startswith("diff ")
+        previous = line
+    if not is_diff:
+        raise UsageError("--diff: this is no unified diff, such as git diff prints")
+    code.subjects = [subject for subject in code.subjects if subject.asked]
+    return code
