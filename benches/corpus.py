@@ -9,7 +9,9 @@ commands with the file and calls that must be found for each.
 
 import argparse
 import json
+import os
 import random
+import subprocess
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -45,7 +47,7 @@ class Writer:
         self.median = agent_kb * 1000
         self.steps = [self._step() for _ in range(3000)]
 
-    def _text(self, lines):
+    def text(self, lines):
         rng = self.rng
         return "\n".join(
             rng.choice(SHAPES).format(*rng.choices(self.words, k=4), n=rng.randrange(999))
@@ -57,7 +59,7 @@ class Writer:
         folder, name = rng.choices(self.words, k=2)
         file = f"/srv/app/{folder}/{name}.py"
         longest = max(1, self.median // 60)
-        output = self._text(min(longest, 1 + int(rng.lognormvariate(2.6, 1.3))))
+        output = self.text(min(longest, 1 + int(rng.lognormvariate(2.6, 1.3))))
         commands = (
             f"pytest -q {file}",
             f"git diff -- {file}",
@@ -71,11 +73,11 @@ class Writer:
                 ("Bash", {"command": rng.choices(commands, (8, 8, 8, 1))[0]}),
                 (
                     "Edit",
-                    {"file_path": file, "old_string": self._text(4), "new_string": self._text(5)},
+                    {"file_path": file, "old_string": self.text(4), "new_string": self.text(5)},
                 ),
             ]
         )
-        return tool, _json(arguments), _json(output), _json(self._text(2))
+        return tool, _json(arguments), _json(output), _json(self.text(2))
 
     def hex(self, digits):
         return f"{self.rng.getrandbits(4 * digits):0{digits}x}"
@@ -196,6 +198,41 @@ def write_leak(folder):
     transcript.call("Bash", _json({"command": f"GH_TOKEN={token} gh release create"}), '"done"')
     transcript.save(path := folder / f"{session}.jsonl")
     return path
+
+
+def code_in(transcripts, count):
+    """The name of a file that these transcripts edit, and lines that their edits wrote."""
+    name, lines = None, []
+    for path in transcripts:
+        for record in filter(lambda line: b'"new_string"' in line, path.read_bytes().splitlines()):
+            for block in json.loads(record).get("message", {}).get("content", ()):
+                if isinstance(block, dict) and block.get("name") == "Edit":
+                    name = name or block["input"]["file_path"].rpartition("/")[2]
+                    lines += block["input"]["new_string"].splitlines()
+            if len(lines) >= count:
+                return name, lines[:count]
+    raise ValueError("the transcripts have too few edits")
+
+
+def write_commit(folder, name, lines):
+    """A repository whose one commit a session wrote. Returns the id of the call."""
+    repo, text = folder / "repo", "".join(f"{line}\n" for line in lines)
+    repo.mkdir()
+    (repo / name).write_text(text)
+    person = ["-c", "user.name=Dev", "-c", "user.email=dev@example.net"]
+    dated = os.environ | {f"GIT_{who}_DATE": "2030-01-01T00:00Z" for who in ("AUTHOR", "COMMITTER")}
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add the ledger export"]):
+        subprocess.run(["git", "-C", repo, *person, *command], check=True, env=dated)
+    writer = Writer(3, 1)
+    session = str(uuid.UUID(writer.hex(32)))
+    transcript = Transcript(writer, session, datetime(2029, 12, 31, 23, 59, tzinfo=UTC))
+    transcript.prompt("Add the export.")
+    arguments = {"file_path": str(repo / name), "content": text}
+    call = transcript.call("Write", _json(arguments), '"Written."')
+    commit = {"command": "git commit -qm 'Add the ledger export'"}
+    transcript.call("Bash", _json(commit), '""')
+    transcript.save(folder / "transcripts" / f"{session}.jsonl")
+    return call
 
 
 if __name__ == "__main__":

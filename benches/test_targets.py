@@ -188,6 +188,27 @@ def test_hunt(compare, store):
     assert (account.files, account.complete) == (len(store.transcripts), True)
 
 
+@pytest.mark.parametrize("code", ["new", "copied"])
+def test_trace(compare, store, tmp_path, code):
+    """The file has a name that the store edits. Copied code is in hundreds of its calls too."""
+    name, lines = corpus.code_in(store.transcripts, 200)
+    if code == "new":
+        lines = corpus.Writer(4, 1).text(200).splitlines()
+    call = corpus.write_commit(tmp_path, name, lines)
+    paths = [store.path, tmp_path / "transcripts"]
+
+    target = 3 if code == "new" else None
+
+    def trace():
+        results = agentspoor.trace(None, paths, commit="HEAD", repo=tmp_path / "repo")
+        return list(results), results.account
+
+    spans, account = compare(f"trace, 200 lines of {code} code", trace, target=target, rounds=5)
+    ours = [span for span in spans if span.finding and span.finding.call_id == call]
+    assert sum(span.end - span.start + 1 for span in ours) == 200
+    assert (account.files, account.complete) == (len(store.transcripts) + 1, True)
+
+
 def test_whole_process(compare, store):
     command = (PROGRAMS / "agentspoor", "grep", "-l", store.planted["text"], store.path)
     done = compare("agentspoor grep -l, process (aim: +80 ms)", lambda: run(*command))

@@ -170,6 +170,13 @@ def test_another_harness(tmp_path, hunt):
     assert found == {("c1", "git-history", "Go"), ("c2", "agent-config", "Go")}
 
 
+def test_one_deed_raises_only_its_highest_shipped_rule(store, hunt, rule_file):
+    store.session("Go.").bash("git push -f origin main; git branch -D old")
+    mine = rule("mine", {"subcommand": "push"}, commands=True, tags=["agentspoor.git-history"])
+    found = [alert.rule for alert in hunt(rules=rule_file(mine))]
+    assert found == ["overwrite-main-branch", "drop-commits", "mine"]
+
+
 def test_a_filter_narrows_a_shipped_rule(store, hunt, rule_file):
     main = store.session("Go.")
     main.bash("git push -f origin scratch/a")

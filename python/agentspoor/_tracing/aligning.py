@@ -48,6 +48,8 @@ class File(Text):
                 self.numbers.append(0)
             self.numbers.append(number)
         super().__init__([lines.get(number, "\0") for number in self.numbers])
+        # By old and new text. Copies of a session, and retries, make the same edit many times.
+        self.aligned: dict[tuple[str, str], dict[int, Match]] = {}
         self.places: dict[str, list[int]] = defaultdict(list)
         self._by_start: dict[str, list[int]] = defaultdict(list)
         for at, line in enumerate(self.bare):
@@ -152,7 +154,9 @@ def part_lines(old: str, new: str, file: File, earlier: Container[str]) -> Itera
 def align(old: str, new: str, file: File, earlier: Container[str]) -> dict[int, Match]:
     """By their indexes, the file's lines that this replacement wrote or kept."""
     old, new = (own.replace("\r\n", "\n").removeprefix("\ufeff") for own in (old, new))
-    matches = _whole_lines(split(old), Text(split(new)), file)
+    if (old, new) not in file.aligned:
+        file.aligned[old, new] = _whole_lines(split(old), Text(split(new)), file)
+    matches = dict(file.aligned[old, new])
     for j in part_lines(old, new, file, earlier) if old else ():
         matches.setdefault(j, Match(True, True, len(file.bare[j])))
     return matches

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # The lines on each side of those asked about that can place them, and the lines that stand for a
 # file whose name has changed.
 _AROUND = 8
-_SAMPLES = 4
+_SAMPLES = 6
 # A scan is repeated for each name from which a file turns out to have been moved.
 _MOST_SCANS = 4
 
@@ -46,7 +46,8 @@ def _traced_file(subject: Subject, strays: set[str]) -> TracedFile:
     lines = [subject.lines[number] for number in sorted(near & subject.lines.keys())]
     long = [line.strip() for line in subject.lines.values() if 24 <= len(bare(line)) <= 160]
     # Lines with quotes are spelled in too many ways, by shells and by formatters.
-    long = [line for line in long if not any(mark in line for mark in "'\"\\")] or long
+    plain = [line for line in long if not any(mark in line for mark in "'\"\\")]
+    long = list(dict.fromkeys(plain if len(plain) >= _SAMPLES else long))
     names = {subject.name, *subject.former_names, *strays}
     return {
         "names": sorted({as_text(posixpath.basename(name)) for name in names} - {""}),

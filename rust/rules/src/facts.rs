@@ -10,6 +10,9 @@ use crate::{Field, Kind, place};
 /// The fields that come from the event itself.
 pub trait Context {
     fn field(&self, name: &str) -> Option<Field<'_>>;
+
+    /// Most calls lack a given member of `input`, which shows without that being decoded.
+    fn may_have_member(&self, key: &str) -> bool;
 }
 
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use rsigma_parser::{
 use smallvec::SmallVec;
 
 use crate::facts::each_text;
-use crate::{Fact, Kind};
+use crate::{Fact, Kind, home_of};
 
 pub enum Need {
     Nothing,
@@ -41,9 +41,13 @@ struct Atom {
 
 struct Watched {
     name: String,
+    /// For `input.a.b`, this is `a`.
+    member: Option<String>,
     finder: AhoCorasick,
     /// The atom of each of the finder's words.
     atoms: Vec<usize>,
+    /// The length of the longest word that starts with the home folder.
+    at_home: usize,
     /// The atoms that have no words.
     bare: Vec<usize>,
 }
@@ -228,13 +232,24 @@ impl Builder {
             let (atoms, words): (Vec<_>, Vec<_>) = pairs.unzip();
             // Paths are long and every call has one, which repays the cost of building this kind.
             let kind = (name == "file_path" && words.len() < 2000).then_some(AhoCorasickKind::DFA);
+            let from_home = words.iter().filter(|word| word.starts_with('~'));
+            let at_home = from_home.map(|word| word.len()).max().unwrap_or(0);
+            let member = name.strip_prefix("input.").and_then(|path| path.split(['.', '[']).next());
+            let member = member.map(String::from);
             let mut builder = AhoCorasick::builder();
             let finder =
                 builder.ascii_case_insensitive(true).prefilter(false).kind(kind).build(words);
             let bare = self.atoms.iter().enumerate();
             let bare = bare.filter(|(_, own)| own.field == field && own.words.is_empty());
             let bare = bare.map(|(at, _)| at).collect();
-            Ok(Watched { name, finder: finder.map_err(|error| error.to_string())?, atoms, bare })
+            Ok(Watched {
+                name,
+                member,
+                at_home,
+                finder: finder.map_err(|error| error.to_string())?,
+                atoms,
+                bare,
+            })
         };
         let fields =
             self.fields.into_iter().enumerate().map(watch).collect::<Result<_, String>>()?;
@@ -257,21 +272,37 @@ impl Gate {
 }
 
 impl Seen<'_> {
+    fn look_in(&mut self, Watched { finder, atoms, .. }: &Watched, text: &str) {
+        // The engine folds a few other letters to ASCII ones.
+        let folded = (!text.is_ascii()).then(|| text.to_lowercase());
+        for found in finder.find_overlapping_iter(folded.as_deref().unwrap_or(text)) {
+            let atom = atoms[found.pattern()];
+            if !self.held.contains(&atom) {
+                self.held.push(atom);
+            }
+        }
+    }
+
     fn fetch(&mut self, field: usize) {
         self.fetched.push(field);
-        let Watched { name, finder, atoms, bare } = &self.gate.fields[field];
-        let Some(value) = self.fact.field(name) else { return };
-        self.held.extend_from_slice(bare);
-        each_text(&value, &mut |text| {
-            // The engine folds a few other letters to ASCII ones.
-            let folded = (!text.is_ascii()).then(|| text.to_lowercase());
-            for found in finder.find_overlapping_iter(folded.as_deref().unwrap_or(text)) {
-                let atom = atoms[found.pattern()];
-                if !self.held.contains(&atom) {
-                    self.held.push(atom);
-                }
+        let (watched, fact) = (&self.gate.fields[field], self.fact);
+        if watched.member.as_ref().is_some_and(|key| !fact.context.may_have_member(key)) {
+            return;
+        }
+        if let Some(file) = fact.file.filter(|_| watched.name == "file_path") {
+            // A path's two spellings differ only at their start.
+            self.look_in(watched, &file.shown());
+            if let Some(home) = home_of(file.path) {
+                let length = if file.path.is_ascii() { watched.at_home } else { file.path.len() };
+                let end = file.path.len().min(home.len() + length);
+                self.look_in(watched, &["~", &file.path[home.len()..end]].concat());
             }
-        });
+        } else if let Some(value) = fact.field(&watched.name) {
+            each_text(&value, &mut |text| self.look_in(watched, text));
+        } else {
+            return;
+        }
+        self.held.extend_from_slice(&watched.bare);
     }
 
     /// In order.

@@ -214,16 +214,16 @@ impl Tools {
         }
         let (mut command, mut path, mut replaces_part) = (None, None, false);
         for (key, value) in input.members() {
-            let is = |which: Which| self.keys(which).any(|name| key.is(name));
+            let key = key.word();
+            let is_among = |names: Names| names.iter().any(|name| name.as_bytes() == &*key);
+            let is = |which: Which| is_among(which(&SHARED_KEYS)) || is_among(which(&self.keys));
             if is(|keys| keys.command) {
                 command.replace(value).is_none().then_some(())?;
             } else if is(|keys| keys.path) {
                 path.replace(value).is_none().then_some(())?;
             } else if is(|keys| keys.old_text) {
                 replaces_part = value.is_string() && !value.raw().is_empty();
-            } else if is(|keys| keys.folder)
-                || ["shell", "patch", "input"].iter().any(|own| key.is(own))
-            {
+            } else if is(|keys| keys.folder) || is_among(&["shell", "patch", "input"]) {
                 return None;
             }
         }

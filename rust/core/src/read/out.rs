@@ -304,6 +304,16 @@ impl Out<'_> {
         self.sink.wants_only_heads()
     }
 
+    pub fn wants_only_calls(&self) -> bool {
+        self.sink.wants_only_calls()
+    }
+
+    /// For a sink that `wants_only_calls`: nothing is kept for the call's result.
+    pub fn bare_call(&mut self, call: Call, bodies: &[Body]) {
+        let bare = Event::bare(EventType::Call, &self.state.stamp, self.state.at);
+        self.sink.event(&Event { call: Some(call), bodies, ..bare });
+    }
+
     pub fn wants_usage(&self) -> bool {
         self.sink.wants_usage() && !self.state.repeated
     }

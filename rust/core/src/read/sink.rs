@@ -74,6 +74,11 @@ pub trait Sink {
         None
     }
 
+    /// True if only calls are wanted, and of their stamps only the folder and the time.
+    fn wants_only_calls(&self) -> bool {
+        false
+    }
+
     /// True if only the identity is wanted, so that records may be left out.
     fn wants_only_heads(&self) -> bool {
         false

@@ -124,7 +124,7 @@ impl<'a> ClaudeReader<'a> {
                 b"thinking" => {
                     out.say(EventType::Thinking, &[Body::Json("thinking", block.get("thinking"))]);
                 }
-                b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
+                other if is_call(other) => {
                     let (id, name) = (id.text(), name.text());
                     out.call(TOOLS.call(&id, &name), &[Body::Json("input", input)]);
                     self.user.triggers.note_call(&id, &name, input);
@@ -250,6 +250,19 @@ impl<'a> ClaudeReader<'a> {
     }
 }
 
+fn is_call(block_type: &[u8]) -> bool {
+    matches!(block_type, b"tool_use" | b"server_tool_use" | b"mcp_tool_use")
+}
+
+fn only_calls(message: Value, out: &mut Out) {
+    for block in message.get("content").items() {
+        let [kind, id, name, input] = block.pick(["type", "id", "name", "input"]);
+        if is_call(&kind.word()) {
+            out.bare_call(TOOLS.call(&id.text(), &name.text()), &[Body::Json("input", input)]);
+        }
+    }
+}
+
 /// History can be written again under new uuids, but keeps its times and content. A call's or a
 /// result's id lies at one end of the content, so the middle need not be hashed.
 #[inline(never)]
@@ -286,6 +299,11 @@ impl Reader for ClaudeReader<'_> {
                 "parent_tool_use_id",
             ]);
         let time = time::read(timestamp);
+        if out.wants_only_calls() && kind.is("assistant") && cwd.exists() {
+            assign(&mut out.state.stamp.cwd, cwd);
+            out.state.stamp.time = time;
+            return only_calls(message, out);
+        }
         if !self.seen_message {
             if uuid.exists() || record.get("agentId").exists() {
                 self.introduce(record, out);

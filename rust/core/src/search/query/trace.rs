@@ -203,6 +203,12 @@ impl Trace {
         self.needles.clone().into_iter().filter(|group| !group.is_empty())
     }
 
+    /// One line in common is chance.
+    fn is_sampled_in(&self, text: &str) -> bool {
+        let mut found = self.samples.find_overlapping_iter(text).map(|own| own.pattern());
+        found.next().is_some_and(|first| found.any(|other| other != first))
+    }
+
     fn of_change(&self, change: &Change, is_alone: bool) -> Option<Clue> {
         let touch = &change.touch;
         let sweeps = (touch.possible || touch.glob)
@@ -214,16 +220,19 @@ impl Trace {
         let (edits, removes) = (pairs(change), touch.effect != Effect::Write);
         let is_blind = change.inferred && edits.is_empty() && !removes;
         let command = (is_blind && touch.original.is_none()).then(|| change.evidence.to_string());
+        let is_whole = !touch.appends && matches!(&edits[..], [[old, _]] if old.is_empty());
         let mut texts = edits.iter().flatten().chain(&command);
         let is_wanted = match self.files.get(&name_of(&touch.path)) {
             _ if sweeps => true,
             Some(content) => {
                 let swaps_words = |own: &String| is_in_place(own) || own.contains(".replace(");
-                !is_alone || touch.original.is_some() || command.as_ref().is_some_and(swaps_words) || texts.any(|text| content.is_like(text))
+                !is_alone
+                    || touch.original.is_some()
+                    || command.as_ref().is_some_and(swaps_words)
+                    || texts.any(|text| content.is_like(text))
             }
-            None => edits.iter().any(|[_, new]| self.samples.is_match(new)),
+            None => is_whole && self.is_sampled_in(&edits[0][1]),
         };
-        let is_whole = !touch.appends && matches!(&edits[..], [[old, _]] if old.is_empty());
         let (path, original) = (touch.path.clone(), touch.original.clone());
         is_wanted.then_some(Clue::Change {
             path,

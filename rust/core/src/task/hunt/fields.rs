@@ -82,12 +82,6 @@ impl<'a> Fields<'a> {
 
     fn member(&self, path: &str) -> Option<Field<'_>> {
         let mut keys = path.split('.').skip(1);
-        // Most calls lack the member, which the record shows without being decoded.
-        if let (Some(key), [Body::Json("input", input)]) = (keys.clone().next(), self.event.bodies)
-            && !input.get(key).exists()
-        {
-            return None;
-        }
         keys.try_fold(self.recorded(), |value, key| value.get(key)).map(Field::from)
     }
 
@@ -139,6 +133,10 @@ impl<'a> Fields<'a> {
 }
 
 impl Context for Fields<'_> {
+    fn may_have_member(&self, key: &str) -> bool {
+        !matches!(self.event.bodies, [Body::Json("input", input)] if !input.get(key).exists())
+    }
+
     fn field(&self, name: &str) -> Option<Field<'_>> {
         let (stamp, call) = (self.event.stamp, self.event.call);
         match name {

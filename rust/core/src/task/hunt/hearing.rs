@@ -244,9 +244,8 @@ impl Hearing<'_> {
         let event = self.fields.event;
         let cwd = &*event.stamp.cwd;
         let is_tidy = |path: &str| {
-            path.starts_with('/')
-                && !["/.", "//"].iter().any(|odd| path.contains(odd))
-                && !path.ends_with('/')
+            let has_odd_name = path.as_bytes().windows(2).any(|pair| matches!(pair, b"/." | b"//"));
+            path.starts_with('/') && !has_odd_name && !path.ends_with('/')
         };
         let tidied =
             |path| if is_tidy(path) { Cow::from(path) } else { resolve(known(cwd), path).into() };

@@ -5,9 +5,11 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 
 use agentspoor_shell::{Activity, Dialect, Setting, activity};
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 /// Deep enough that no `..` of a remembered command leads out of it.
 const ANYWHERE: &str = "/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e000}/\u{e001}";
@@ -25,8 +27,8 @@ pub struct Followed {
 
 #[derive(Default)]
 pub struct Memo {
-    /// None for a command that must be followed from its own folder.
-    commands: HashMap<Box<str>, Option<Followed>>,
+    /// By hash. None for a command that must be followed from its own folder.
+    commands: HashMap<u128, Option<Followed>>,
     bytes: usize,
 }
 
@@ -72,16 +74,16 @@ impl Memo {
         command: &str,
         is_quiet: impl Fn(&Activity) -> bool,
     ) -> Option<&Followed> {
-        if !self.commands.contains_key(command) {
-            if command.len() > LONGEST || command.matches("..").count() >= DEPTH {
-                return None;
-            } else if self.bytes > MOST_BYTES {
-                *self = Self::default();
-            }
-            self.bytes += command.len() + 32;
-            let followed = follow(command).filter(|own| is_quiet(&own.activity));
-            self.commands.insert(command.into(), followed);
+        if self.bytes > MOST_BYTES {
+            *self = Self::default();
         }
-        self.commands[command].as_ref()
+        let follow = || {
+            self.bytes += command.len().min(LONGEST) + 32;
+            let is_small = command.len() <= LONGEST && command.matches("..").count() < DEPTH;
+            is_small.then(|| follow(command)).flatten().filter(|own| is_quiet(&own.activity))
+        };
+        // The seed is random, so that no command can be made to pass for another.
+        let key = xxh3_128_with_seed(command.as_bytes(), self.commands.hasher().hash_one(0));
+        self.commands.entry(key).or_insert_with(follow).as_ref()
     }
 }

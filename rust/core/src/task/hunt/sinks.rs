@@ -70,6 +70,10 @@ impl Sink for Skim<'_> {
         self.needs_all |= self.trial.take_versions_used() > usize::from(!is_found);
     }
 
+    fn wants_only_calls(&self) -> bool {
+        true
+    }
+
     fn line_filter(&self) -> Option<LineFilter> {
         Some(self.filter.clone())
     }
