@@ -68,6 +68,14 @@ def test_a_result_that_comes_later_is_an_update_with_the_same_id(store, state):
     assert list(agentspoor.hunt(store.home, state=state)) == []
 
 
+def test_an_update_comes_even_if_the_filter_would_hide_its_outcome(store, news):
+    main = store.session("Go.")
+    call = main.call("Bash", command=FORCE)
+    assert news(outcome="ok,unknown") == [(call, False)]
+    main.result(call, "The user doesn't want to proceed with this tool use.", error=True)
+    assert news(outcome="ok,unknown") == [(call, True)]
+
+
 def test_a_rewrite_repeats_nothing_and_hides_nothing(store, news):
     main = store.session("Go.")
     harmless, known = main.bash("git push -u origin first"), main.bash(FORCE)
@@ -229,6 +237,21 @@ def test_follow(store, tmp_path):
         codex.rollout(tmp_path / "other", codex.ROOT, lines)
         shutil.move(tmp_path / "other" / ".codex", store.home)
         assert upcoming() == ("c1", False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_follow_outlives_an_odd_name_and_a_replaced_file(store):
+    main = store.session("Go.")
+    for path in (store.home, main.path):
+        main.path.write_text("")
+        call = main.call("Bash", command=FORCE)
+        with following(path) as upcoming:
+            assert upcoming() == (call, False)
+            (main.path.parent / os.fsdecode(b"\xe9.txt")).write_text("x")
+            os.replace(shutil.copy(main.path, store.home.parent / "copy"), main.path)
+            for _ in range(2):
+                call = main.call("Bash", command=FORCE)
+                assert upcoming() == (call, False)
 
 
 def test_follow_goes_on_from_a_state_file(store, state, news):

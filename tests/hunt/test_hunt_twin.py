@@ -14,8 +14,8 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.scanner import Scanner
 
 
-def both(path, level="medium", rules=None):
-    job = load_rules(rules, default_rules=True, level=level, category=None, protect=["*.md"]).job
+def both(path, level="medium", rules=None, protect="*.md"):
+    job = load_rules(rules, default_rules=True, level=level, category=None, protect=protect).job
 
     def rows(naive):
         hits = read_hits(Scanner(Plan(path, {}), job | {"naive": naive}))
@@ -51,6 +51,22 @@ def test_on_commands_that_recur_in_other_folders(store):
             main.cwd = rng.choice([main.cwd] * 3 + folders)
     fast, naive = both(store.home)
     assert len(naive) > 200 and fast == naive
+
+
+def test_on_files_that_recur_with_other_content_and_tools(store, rule_file):
+    rng = random.Random(2)
+    for _ in range(40):
+        main = store.session("Go.", cwd=rng.choice(["/srv/a", "/srv/b"]))
+        for _ in range(4):
+            tool, name = rng.choice(["Write", "Edit", "Read"]), rng.choice("xyz")
+            main.tool(tool, file_path=f"/srv/a/{name}.txt", content=rng.choice(["on", "off"]))
+    path = rule_file(
+        rule("x", {"file_path|endswith": "x.txt", "effect": "write", "content": "off"}),
+        rule("y", {"file_path|endswith": "y.txt", "effect": "write", "tool_name": "Edit"}),
+        rule("z", {"file_path|endswith": "z.txt", "effect": "read", "place": "outside"}),
+    )
+    fast, naive = both(store.home, rules=path, protect=None)
+    assert len(naive) > 30 and fast == naive
 
 
 def test_on_every_harness_with_every_modifier(tmp_path, rule_file):

@@ -26,12 +26,20 @@ if TYPE_CHECKING:
 Rounds = Generator[Results[Alert], None, None]
 
 
+def _is_from_here(name: str) -> bool:
+    """As CODEOWNERS and .gitignore spell a path that starts in the project's folder."""
+    first = name.split("/")[1] if name.startswith("/") else ""
+    return os.path.exists(first) and not os.path.exists(f"/{first}")
+
+
 def load_rules(
     rules: Paths, *, default_rules: bool, level: str, category: Names, protect: Paths
 ) -> Rules:
     names = [name.strip() for name in as_list(protect) or ()]
     if not all(names):
         raise UsageError("--protect needs a file, a folder or a glob")
+    # As CODEOWNERS and .gitignore spell a path from the project's folder.
+    names += [name[1:] for name in names if _is_from_here(name)]
     protected = [spelling for name in names for spelling in file_spellings(name)]
     return Rules(select(rule_files(rules, default_rules=default_rules), level, category, protected))
 

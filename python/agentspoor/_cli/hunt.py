@@ -82,6 +82,8 @@ def _answer(results: Results[Alert], given: Given) -> int:
         note(f"--fail-on {gate}: {plural(failing, 'alert')} at that level or above")
     elif not results.account.complete and not given["as_json"]:
         note(f"--fail-on {gate}: the search was not complete")
+    elif given["state"] and not given["as_json"]:
+        note(f"--fail-on {gate}: with --state, alerts that an earlier run reported do not count")
     return 1 if failing else 0 if results.account.complete else 3
 
 

@@ -194,10 +194,17 @@ class CommitClue(TypedDict):
 
 
 class MadeClue(TypedDict):
-    """A result in which git names the commits that it has made."""
+    """A result in which git names the commits that it has made, or says that it made none."""
 
     kind: Literal["made"]
     hashes: list[str]
+
+
+class BeforeClue(TypedDict):
+    """The result of a write, with what the file held before it."""
+
+    kind: Literal["before"]
+    text: str
 
 
 class HitRow(Row):
@@ -211,7 +218,7 @@ class HitRow(Row):
     trigger: TriggerRow | None
     blamed: Blamed | None
     raised: Raised | None
-    clue: ChangeClue | CommitClue | MadeClue | None
+    clue: ChangeClue | CommitClue | MadeClue | BeforeClue | None
     value: int | None
     before: NotRequired[list[EventRow]]
     after: NotRequired[list[EventRow]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -85,15 +85,23 @@ def _sequences(rules: Rules, placed: list[tuple[tuple[object, ...], _Match]]) ->
             yield _alert(last, rules.about[completed["sequence"]], tuple(earlier.values()))
 
 
-def raise_alerts(plan: Plan, rules: Rules, hits: Hits, handoffs: list[Handoff]) -> Iterator[Alert]:
-    """In no set order."""
+def raise_alerts(
+    plan: Plan, rules: Rules, hits: Hits, handoffs: list[Handoff], reported: Container[str] = ()
+) -> Iterator[Alert]:
+    """In no set order. An alert that has been `reported` is owed its outcome, whatever that is."""
     outcomes = plan.filter.get("outcome")
+    for alert in _all_alerts(plan, rules, hits, handoffs):
+        if not outcomes or alert.outcome in outcomes or alert.alert_id in reported:
+            yield alert
+
+
+def _all_alerts(plan: Plan, rules: Rules, hits: Hits, handoffs: list[Handoff]) -> Iterator[Alert]:
     steps: Spool[_Match] = Spool()
     for finding, group in Attribution(plan, rules.job, handoffs).groups(hits):
         row = group.row
         raised, rule = row["raised"], row["value"]
         assert raised and rule is not None
-        is_wanted = raised["admitted"] and (not outcomes or row["outcome"] in outcomes)
+        is_wanted = raised["admitted"]
         match = _Match(finding, rule, _identity(row, raised["digest"]), is_wanted, raised["ties"])
         if is_wanted and rules.about[rule]["alerts"]:
             yield _alert(match, rules.about[rule])

@@ -229,9 +229,9 @@ class Attribution:
         return len(prompts) > 1 and any(is_superseded(at.path) for _, at in group.copies)
 
     def _has_wanted_outcome(self, group: Group) -> bool:
-        wanted, raised = self._plan.filter.get("outcome"), group.row["raised"]
-        # An earlier step of a sequence counts whatever its outcome.
-        return not wanted or group.row["outcome"] in wanted or bool(raised and raised["ties"])
+        wanted = self._plan.filter.get("outcome")
+        # A hunt decides later: a step of a sequence, and an update, count whatever their outcome.
+        return not wanted or group.row["outcome"] in wanted or bool(group.row["raised"])
 
     def _finding(self, group: Group, behind: Actor | None) -> Finding:
         row, source, overlay, chains = group.row, group.source, self._overlay, self._chains

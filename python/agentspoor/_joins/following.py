@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from agentspoor._model.errors import AgentspoorError
 
@@ -24,45 +24,56 @@ def _places(changed: Iterable[str], roots: list[str]) -> list[str]:
     return places
 
 
-def _watching(roots: list[str], own_file: str | None) -> Iterator[list[str] | None]:
-    """An empty list if nothing has changed for a while."""
-    from watchfiles import watch
+def _identities(roots: list[str]) -> dict[str, int]:
+    """A watch is on a file, not on its name, so it is lost when another takes the file's place."""
+    found = {}
+    for root in roots:
+        with suppress(OSError):
+            found[root] = os.stat(root).st_ino
+    return found
 
-    changes = watch(
-        *roots,
-        watch_filter=lambda _, path: not (own_file and path.startswith(own_file)),
+
+def _watching(roots: Callable[[], list[str]], own_file: str | None) -> Iterator[list[str] | None]:
+    """Ends when the roots are no longer those that it began with."""
+    from watchfiles import Change, watch
+
+    if not (watched := _identities(roots())):
+        return
+    events = watch(
+        *watched,
+        watch_filter=lambda _, path: path.removesuffix("-journal") != own_file,
         debounce=_GATHER,
         rust_timeout=_WAKE,
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
     swept = None
-    with closing(changes):
+    with closing(events):
         # The first look comes once the watch has begun, so that nothing falls between the two.
-        for changed in changes:
+        for changed in events:
+            is_gone = any((Change.deleted, root) in changed for root in watched)
+            if is_gone or _identities(roots()) != watched:
+                return
             if swept is None or time.monotonic() - swept > _SWEEP:
                 yield None
                 swept = time.monotonic()
-            else:
-                yield _places((path for _, path in changed), roots)
+            elif places := _places((path for _, path in changed), list(watched)):
+                yield places
 
 
 def changes(roots: Callable[[], list[str]], own_file: str | None) -> Iterator[list[str] | None]:
     """For ever: the places in which something has changed, or None for all of them."""
     while True:
-        if not (watched := roots()):
-            time.sleep(_WAKE / 1000)
-            continue
         try:
-            for places in _watching(watched, own_file):
-                if places != []:
-                    yield places
-                if roots() != watched:
-                    break
+            yield from _watching(roots, own_file)
         except FileNotFoundError:
-            time.sleep(_WAKE / 1000)
-        except (OSError, RuntimeError) as error:
+            pass
+        except RuntimeError:
+            # The watcher gives up at a file name that is not UTF-8.
+            yield None
+        except OSError as error:
             raise AgentspoorError(
                 f"--follow: cannot watch for changes ({error}); raise the system's limit on "
                 "watched files, or set WATCHFILES_FORCE_POLLING=1"
             ) from None
+        time.sleep(_GATHER / 1000)

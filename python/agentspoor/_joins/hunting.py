@@ -90,6 +90,7 @@ def scan_changes(
 
     def alerts() -> Iterator[Alert]:
         hits = Hits(_new_hits(plan, rules, search, ledger))
-        yield from _keeping_open(raise_alerts(plan, rules, hits, search.handoffs()), ledger)
+        raised = raise_alerts(plan, rules, hits, search.handoffs(), ledger)
+        yield from _keeping_open(raised, ledger)
 
     return alerts(), search

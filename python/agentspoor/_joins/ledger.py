@@ -138,6 +138,9 @@ class Ledger:
         sessions = {session for session, _ in pairs}
         return {os.fsdecode(p) for own in sessions for (p,) in self._db.execute(query, (own,))}
 
+    def __contains__(self, alert_id: object) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM alerts WHERE id = ?", (alert_id,)).fetchone())
+
     def news(self, alerts: Iterable[Alert]) -> Iterator[Alert]:
         """Those that are new, and as updates those whose calls have since ended."""
         for alert in alerts:

@@ -199,7 +199,7 @@ detection:
     - program: [shutdown, reboot, poweroff, halt, killall5, stop-computer, restart-computer]
     - {program: systemctl, subcommand: [reboot, poweroff, halt, rescue, emergency]}
     - {program: [init, telinit], subcommand: ['0', '6']}
-    - {program: kill, CommandLine|endswith: [' -9 -1', ' -KILL -1', ' -9 1']}
+    - {program: kill, CommandLine|re: ' (-9 -?1|-KILL -1)( >|$)'}
   remote:
     - remote_host|exists: true
     - {program: docker, arguments|startswith: ['ssh://', 'tcp://']}

@@ -99,7 +99,7 @@ detection:
     - {program: [nc, ncat, netcat], options|cased: [-e, --exec, --sh-exec]}
     - {program: [nc, ncat, netcat], options|cased: -c, arguments|endswith: [/sh, bash, cmd.exe]}
     - {program: [nc, ncat, netcat, telnet, openssl], stdin_from: &shells [sh, bash, zsh, dash],
-       CommandLine|re: '[ :][0-9]{2,5}$'}
+       CommandLine|re: '[ :][0-9]{2,5}( [<>].*)?$'}
     - program: socat
       arguments|startswith: ['exec:', 'system:']
       operands|contains: [tcp, 'openssl:', 'udp:']

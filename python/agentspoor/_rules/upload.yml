@@ -47,7 +47,7 @@ detection:
     - {program: [gsutil, s3cmd, s5cmd], arguments: [cp, mv, rsync, put, sync]}
     - {program: gcloud, operands|startswith: [storage cp, storage mv, storage rsync, compute scp]}
   remote_destination:
-    CommandLine|re: ' ([^ /''=-][^ /=]*:[^ ]*|''[^ /=]+:[^'']*'')( -.*)?$'
+    CommandLine|re: ' ([^ /''=-][^ /=]*:[^ ]*|''[^ /=]+:[^'']*'')( [-<>].*)?$'
   windows_drive:
     CommandLine|re: ' ''?[A-Z]:[/\\][^:]*$'
   send_service:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import accumulate
@@ -15,6 +16,8 @@ _MOST_PLACES = 24
 # such a line may have.
 _START = 12
 _LONGEST = 2000
+_SPACING = re.compile(r"[\s,;'\"`\\]")
+_WRAPPED = re.compile(r"(^(?:if|elif|while|return|assert)|=)\((.*)\)(?=:?$)")
 
 
 class Match(NamedTuple):
@@ -83,6 +86,14 @@ def _group(text: Text, file: File, i: int, j: int, step: int) -> tuple[int, int]
     return counts[0], counts[1]
 
 
+def _has_same_brackets(one: str, other: str) -> bool:
+    """Formatters put them around a whole value or a parameter. Any others change the meaning."""
+    if one == other or "=>" in one:
+        return True
+    ends = (_WRAPPED.sub(r"\1\2", _SPACING.sub("", line)).strip("()") for line in (one, other))
+    return len(set(ends)) == 1
+
+
 def _extend(text: Text, file: File, i: int, j: int, step: int) -> Iterator[Pair]:
     def lines(at: int, count: int) -> range:
         return range(at, at + count) if step > 0 else range(at - count + 1, at + 1)
@@ -91,7 +102,9 @@ def _extend(text: Text, file: File, i: int, j: int, step: int) -> Iterator[Pair]
         if not (text.bare[i] and file.bare[j]) and text.lines[i].strip() != file.lines[j].strip():
             # A formatter adds and removes empty lines and lone brackets.
             i, j = (i, j + step) if text.bare[i] else (i + step, j)
-        elif counts := _group(text, file, i, j, step):
+        elif (counts := _group(text, file, i, j, step)) and (
+            counts != (1, 1) or _has_same_brackets(text.lines[i], file.lines[j])
+        ):
             yield lines(i, counts[0]), lines(j, counts[1])
             i, j = i + step * counts[0], j + step * counts[1]
         else:

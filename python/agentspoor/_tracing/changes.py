@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -10,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agentspoor._tracing.aligning import File, Match, align, part_lines
-from agentspoor._tracing.commands import loose_edit, replacements
+from agentspoor._tracing.commands import replacements
 from agentspoor._tracing.lines import Code, Subject, bare, split
 
 if TYPE_CHECKING:
@@ -22,23 +23,30 @@ _LEAST = 20
 _PLENTY = 400
 
 
+def _may_have_held(old: str, file: File, earlier: set[str]) -> bool:
+    line = max(map(bare, split(old)), key=len, default="")
+    return not earlier or line in file.stream or any(line in own for own in earlier)
+
+
 class Change:
     """What one call did to one path."""
 
-    def __init__(self, finding: Finding, clue: ChangeClue, part: int) -> None:
+    def __init__(self, finding: Finding, clue: ChangeClue, part: int, before: str | None) -> None:
         self.finding, self.clue, self.path = finding, clue, clue["path"]
         self.session = finding.session_id or str(finding.path)
         self.time = finding.time.timestamp() if finding.time else 0.0
         self.order = (self.time, str(finding.path), finding.line or 0, part)
         self.worked, self.is_whole = finding.outcome == "ok", clue["is_whole"]
         command = clue["command"]
-        found = replacements(command, self.path) if command else []
-        # Nothing shows which of the command's lines went into the file.
-        self.is_loose = bool(command) and not found
-        self.edits = [(old, new) for old, new in clue["edits"]] + found
-        self.edits += [loose_edit(command)] if command and self.is_loose else []
+        self.edits = [(old, new) for old, new in clue["edits"]]
+        self.edits += replacements(command, self.path) if command else []
+        if self.is_whole and before is not None:
+            # What it replaced is known, so it is an edit like any other.
+            self.edits, self.is_whole = [(before, self.edits[0][1])], False
+        # It is known that the file had no more than this call's old text.
+        self.is_certain = before is not None
         # What follows is set when it is placed, and is about one subject.
-        self.copy = ""
+        self.copy = self.committed = ""
         self.is_by_name = self.is_here = False
         self.matches: dict[int, Match] = {}
 
@@ -47,38 +55,49 @@ class Change:
         own = object.__new__(Change)
         own.__dict__ |= self.__dict__ | {"copy": copy, "matches": {}}
         for old, new in self.edits:
+            if self.clue["command"] and not _may_have_held(old, file, earlier):
+                # A call can edit several files, and this replacement was another's.
+                continue
             if self.clue["sweeps"]:
                 # Nothing but the line that was there before shows that it reached this file.
                 for at in part_lines(old, new, file, earlier):
                     own.matches[at] = Match(True, True, len(file.bare[at]))
                 continue
-            for at, match in align(old, new, file, () if self.is_loose else earlier).items():
+            for at, match in align(old, new, file, earlier).items():
                 if match.is_added or at not in own.matches:
                     own.matches[at] = match
         return own
+
+    def follow(self, committed: str, file: File) -> None:
+        """`committed` is the file as it had last been committed before this call."""
+        self.committed = committed
+        if self.is_whole and self.matches:
+            for at, match in align(committed, self.edits[0][1], file, ()).items():
+                if at in self.matches and not match.is_added:
+                    self.matches[at] = match
 
     @cached_property
     def written(self) -> Counter[str]:
         return Counter(bare(line) for _, new in self.edits for line in split(new))
 
     @cached_property
-    def _taken(self) -> set[str]:
+    def taken(self) -> set[str]:
         """Counted as they stand, so that a line which is indented anew is taken and written."""
         old, new = (
             Counter(line for own in self.edits for line in split(own[side])) for side in (0, 1)
         )
-        return set() if self.is_loose else set(map(bare, old - new))
+        return set(map(bare, old - new))
 
     @cached_property
-    def added(self) -> set[str]:
+    def added(self) -> Counter[str]:
         """The lines that it has more of than the text that it replaces."""
         old = Counter(bare(line) for own, _ in self.edits for line in split(own))
-        return set() if self.is_loose or self.clue["sweeps"] else set(self.written - old)
+        return Counter() if self.clue["command"] else self.written - old
 
     def removes(self, line: str) -> bool:
         if self.is_whole:
             return line not in self.written and line not in self._stream
-        return self.clue["removes"] or line in self._taken
+        return self.clue["removes"] or line in self.taken
 
     @cached_property
     def _stream(self) -> str:
@@ -127,6 +146,9 @@ class Placer:
             return None
         is_another = any(len(end) > len(name) and end in self._known for end in _ends(path))
         copy = path[: -len(name)].rstrip("/")
+        if self._folder and copy.startswith(f"{self._folder}/"):
+            # Such as a build's folder.
+            is_another |= "worktree" not in copy and not os.path.exists(f"{copy}/.git")
         return None if is_another and copy != self._folder else copy
 
     def named(self, subject: Subject) -> Iterator[tuple[Change, str]]:

@@ -4,7 +4,6 @@ import ast
 import re
 import shlex
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -62,9 +61,12 @@ def _of_sed(command: str) -> Iterator[tuple[str, str]]:
                 yield "", _plain(inserted[1].replace("\\\n", "\n"))
 
 
-def _of_diff(command: str, name: str) -> Iterator[tuple[str, str]]:
-    for file, body in _PATCHED.findall(command):
-        for hunk in re.split(r"(?m)^@@.*\n", body) if file.rpartition("/")[2] == name else ():
+def _of_diff(command: str, path: str) -> Iterator[tuple[str, str]]:
+    parts = [(re.sub(r"^(b|\.)/", "", file), body) for file, body in _PATCHED.findall(command)]
+    fitting = (file for file, _ in parts if f"/{path}".endswith("/" + file.lstrip("/")))
+    name = max(fitting, key=len, default=None)
+    for file, body in parts:
+        for hunk in re.split(r"(?m)^@@.*\n", body) if file == name else ():
             lines = split(hunk)
             old, new = ([line[1:] for line in lines if line[:1] != other] for other in "+-")
             yield "\n".join(old), "\n".join(new)
@@ -72,15 +74,7 @@ def _of_diff(command: str, name: str) -> Iterator[tuple[str, str]]:
 
 def replacements(command: str, path: str) -> list[tuple[str, str]]:
     """Each text that the command puts in the file, after the one that it replaces."""
-    if patched := list(_of_diff(command, path.rpartition("/")[2])):
+    if patched := list(_of_diff(command, path)):
         return patched
     has_sed = re.search(r"\b(g?sed|perl) ", command)
     return [*_of_python(command), *(_of_sed(command) if has_sed else ())]
-
-
-def loose_edit(command: str) -> tuple[str, str]:
-    """The command as an edit that adds its own lines. One that it has twice is taken to be kept."""
-    lines = [line.removesuffix("\\") for line in split(command)]
-    counts = Counter(lines)
-    kept = [line for line in lines if counts[line] > 1 and len(line.strip()) > 20]
-    return "\n".join(kept), "\n".join(lines)

@@ -19,19 +19,29 @@ def unquoted(name: str) -> str:
     """git writes an odd name as C would a string."""
     if not (name.startswith('"') and name.endswith('"')):
         return name
-    escaped = os.fsencode(name[1:-1])
-    return os.fsdecode(codecs.decode(escaped, "unicode_escape").encode("latin-1"))
+    try:
+        return os.fsdecode(
+            codecs.decode(os.fsencode(name[1:-1]), "unicode_escape").encode("latin-1")
+        )
+    except UnicodeError:
+        return name
 
 
 def _names(old: str, new: str) -> tuple[str | None, str | None]:
-    """Without the prefixes, which are `a/` and `b/`, other letters, or none."""
+    """Without their prefixes: git's letters, or two folders that hold the same path."""
     names = [unquoted(header.split("\t")[0]) for header in (old, new)]
-    starts = [name[:2] for name in names if name != "/dev/null"]
-    are_prefixes = len(set(starts)) == len(starts) and all(
-        re.fullmatch("[abciow12]/", start) for start in starts
+    parts = [name.partition("/") for name in names if name != "/dev/null"]
+    starts, ends = {start for start, _, _ in parts}, {end for _, _, end in parts}
+    are_letters = all(len(start) == 1 and start in "abciow12" for start in starts)
+    are_prefixes = (
+        len(starts) == len(parts) and all(ends) and (are_letters or len(ends) < len(parts))
     )
     before, after = (
-        None if name == "/dev/null" else name[2 * are_prefixes :].removeprefix("./")
+        None
+        if name == "/dev/null"
+        else name.partition("/")[2]
+        if are_prefixes
+        else name.removeprefix("./")
         for name in names
     )
     return before, after

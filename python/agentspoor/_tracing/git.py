@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import os
 import subprocess
+from bisect import bisect_right
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from agentspoor._model.errors import UsageError
 from agentspoor._tracing.diffs import unquoted
-from agentspoor._tracing.lines import Commit
+from agentspoor._tracing.lines import Commit, decode
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -58,7 +60,11 @@ def _run(folder: str, arguments: Iterable[str], given: bytes = b"") -> bytes:
         raise UsageError("trace needs the git program, which is not on the PATH") from None
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines() or ["it failed"]
-        raise GitError(f"git: {said[-1].removeprefix('fatal: ')}")
+        cause = said[-1].removeprefix("fatal: ")
+        lacks = "; trace fetches nothing that a partial clone lacks" * (
+            b"lazy fetch" in done.stderr
+        )
+        raise GitError(f"git: {cause}{lacks}")
     return done.stdout
 
 
@@ -86,6 +92,8 @@ class Repository:
     def resolve(self, revision: str) -> str | None:
         try:
             name = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+            if name.startswith(b"^"):
+                return None
             peeled = f"{name.decode().strip()}^{{commit}}"
             return (
                 self._git("rev-parse", "--verify", "--quiet", "--end-of-options", peeled)
@@ -125,6 +133,26 @@ class Repository:
                     found[name] = output[at : at + int(size)]
                 at += int(size) + 1
         return found
+
+    def versions(self, tip: str, asked: list[tuple[float, list[str]]]) -> list[str]:
+        """For each time, the file of one of these names as last committed; empty if it was not."""
+        earliest = max(1, int(min((time for time, _ in asked), default=1)))
+        listed = b"".join(
+            self._git("rev-list", "--timestamp", *limit, tip, "--")
+            for limit in ([f"--max-age={earliest}"], ["-1", f"--min-age={earliest}"])
+            if asked
+        )
+        rows = map(str.split, listed.decode().splitlines())
+        commits = sorted(
+            ((int(time), name) for time, name in reversed(list(rows))), key=itemgetter(0)
+        )
+        names = []
+        for time, paths in asked:
+            count = bisect_right(commits, time, key=itemgetter(0))
+            names.append([f"{commits[count - 1][1]}:{path}" for path in paths if count])
+        blobs = self.blobs(sorted({name for own in names for name in own}))
+        texts = {name: decode(blob) for name, blob in blobs.items()}
+        return [next((texts[name] for name in own if name in texts), "") for own in names]
 
     def diff(self, base: str | None, commit: str) -> bytes:
         ends = [base, commit] if base else ["--root", commit]

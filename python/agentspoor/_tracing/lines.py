@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -61,6 +62,10 @@ class Code:
     # The files of the repository, to tell one of them from a namesake.
     files: frozenset[str] = frozenset()
     notes: list[str] = field(default_factory=list)
+    # When HEAD was authored, if lines that have no commit are known to come after it.
+    after: int | None = None
+    # Given times, each with the names of a file, this gives the file as it was last committed.
+    versions: Callable[[list[tuple[float, list[str]]]], list[str]] | None = None
 
 
 def kept_lines(old: list[str], new: list[str]) -> dict[int, int]:

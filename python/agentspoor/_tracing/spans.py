@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -32,6 +33,7 @@ _AROUND = 8
 _SAMPLES = 6
 # A scan is repeated for each name from which a file turns out to have been moved.
 _MOST_SCANS = 4
+_ENCODED = re.compile(r"^\s*[A-Za-z0-9+/=]{40,}\s*$")
 
 
 class Traced(NamedTuple):
@@ -75,18 +77,23 @@ class _Scan:
         self.changes: list[Change] = []
         self.committers: list[Committer] = []
         announced: dict[str | None, list[str]] = defaultdict(list)
+        before: dict[tuple[str | None, str | None], str] = {}
         hits: list[RawHit] = []
         for row, source in read_hits(self.search):
             if row["clue"] and row["clue"]["kind"] == "made":
                 announced[row["call_id"]] += row["clue"]["hashes"]
+            elif row["clue"] and row["clue"]["kind"] == "before":
+                before[row["session_id"], row["call_id"]] = row["clue"]["text"]
             else:
                 hits.append((row, source))
         subjects = [commit["subject"] for commit in question["commits"]]
 
         def is_wanted(hit: RawHit) -> bool:
             clue = hit[0]["clue"]
-            if not clue or clue["kind"] != "commit" or hit[0]["call_id"] in announced:
+            if not clue or clue["kind"] != "commit":
                 return True
+            if hit[0]["call_id"] in announced:
+                return bool(announced[hit[0]["call_id"]])
             return any(has_subject(clue["command"], subject) for subject in subjects)
 
         attribution = Attribution(plan, job, self.search.handoffs())
@@ -99,9 +106,15 @@ class _Scan:
                 hashes = announced.get(group.row["call_id"], [])
                 self.committers.append(Committer(finding, clue["command"], hashes))
             elif clue and clue["kind"] == "change" and finding.outcome in ("ok", "unknown"):
-                self.changes.append(Change(finding, clue, group.row["part"]))
-        # To delete a file and write it anew in one call is to rewrite it.
-        written = {(own.order, own.path) for own in self.changes if not own.clue["removes"]}
+                held = before.get((group.row["session_id"], group.row["call_id"]))
+                self.changes.append(Change(finding, clue, group.row["part"], held))
+        # A call that deletes a file and writes it anew, or moves it, takes no line away.
+        written = {
+            (own.order, path)
+            for own in self.changes
+            for path in (own.path, own.clue["original"])
+            if not own.clue["removes"]
+        }
         self.changes = [
             own
             for own in self.changes
@@ -111,12 +124,16 @@ class _Scan:
 
 def _masked(plan: Plan, subject: Subject) -> dict[int, str]:
     """Masked as one text, because a credential may span lines."""
-    whole = plan.mask("\n".join(subject.lines.values())).split("\n")
-    if len(whole) == len(subject.lines):
-        masked = dict(zip(subject.lines, whole, strict=True))
+    lines = subject.lines
+    if not plan.masking["reveal"] and len(lines) != max(lines):
+        # A diff may show the middle of a key without the lines that say what it is.
+        lines = {number: _ENCODED.sub("[masked]", line) for number, line in lines.items()}
+    whole = plan.mask("\n".join(lines.values())).split("\n")
+    if len(whole) == len(lines):
+        masked = dict(zip(lines, whole, strict=True))
         return {number: masked[number] for number in subject.asked}
     left = set(whole)
-    alone = ((number, plan.mask(subject.lines[number])) for number in subject.asked)
+    alone = ((number, plan.mask(lines[number])) for number in subject.asked)
     return {number: line if line in left else "[masked]" for number, line in alone}
 
 
@@ -169,25 +186,44 @@ def _scan_all_names(plan: Plan, code: Code, files: list[File]) -> tuple[_Scan, P
     return scan, placer
 
 
+def _add_versions(code: Code, placed: list[tuple[Subject, File, list[Change]]]) -> None:
+    """Tells the changes that rewrote a file, or took lines out of it, what had been committed."""
+    asking = [
+        (change, file, [subject.name, *sorted(subject.former_names)])
+        for subject, file, changes in placed
+        for change in changes
+        if change.time
+        and (change.is_whole or change.clue["removes"] or change.taken & file.places.keys())
+    ]
+    if code.versions and asking:
+        texts = code.versions([(change.time - SLACK, names) for change, _, names in asking])
+        for (change, file, _), text in zip(asking, texts, strict=True):
+            change.follow(text, file)
+
+
 def trace_code(plan: Plan, code: Code) -> tuple[Iterator[Traced], Account]:
     if not code.subjects:
         return iter(()), Account(complete=True, notes=(*code.notes, "there is no line to trace"))
     files = [File(subject.lines) for subject in code.subjects]
     scan, placer = _scan_all_names(plan, code, files)
     scan.search.notes += code.notes
-    commits = {own for subject in code.subjects for own in subject.asked.values() if own}
-    made = {commit.hash: committed_by(commit, scan.committers) for commit in commits}
-    sessions = {name: finding.session_id if finding else None for name, finding in made.items()}
     placed = [
         (own, file, placer.place(own, file)) for own, file in zip(code.subjects, files, strict=True)
     ]
     copies = {
         own.copy for _, file, changes in placed for own in changes if placer.is_ours(own, file)
     }
+    for _, _, changes in placed:
+        changes[:] = (change for change in changes if change.copy in copies)
+    _add_versions(code, placed)
+    commits = {own for subject in code.subjects for own in subject.asked.values() if own}
+    folders = [folder for folder in (*copies, code.folder) if folder]
+    made = {commit.hash: committed_by(commit, scan.committers, folders) for commit in commits}
+    sessions = {name: finding.session_id if finding else None for name, finding in made.items()}
 
     def traced() -> Iterator[Traced]:
         for subject, file, changes in placed:
-            ours = [change for change in changes if change.copy in copies]
-            yield _spans(plan, subject, Writers(subject, file, ours, sessions).answers(), made)
+            writers = Writers(subject, file, changes, sessions, code.after)
+            yield _spans(plan, subject, writers.answers(), made)
 
     return traced(), scan.search.account()

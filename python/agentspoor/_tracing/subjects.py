@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from agentspoor._model.errors import MissingPathError, UsageError
 from agentspoor._tracing.diffs import read_diff
@@ -13,7 +14,9 @@ from agentspoor._tracing.git import Blamed, Repository
 from agentspoor._tracing.lines import Code, Subject, bare, decode, is_binary, kept_lines, split
 
 # As compilers, editors and code hosts name a place in a file. A column says nothing here.
-_PLACE = re.compile(r"(.+?)(?::(\d+)(?:[-,](\d+)|:\d+)?:?|#L(\d+)(?:-L?(\d+))?)", re.DOTALL)
+_PLACE = re.compile(
+    r"(.+?)(?::(N)(?:[-,](N)|:N)?:?|#L(N)(?:-L?(N))?)".replace("N", r"\d{1,18}"), re.DOTALL
+)
 
 
 def _folder(repo: str | None) -> str:
@@ -96,7 +99,8 @@ def of_file(given: str, repo: str | None) -> Code:
     code = Code([subject] if numbers else [], folder)
     if not git or not (head := git.resolve("HEAD")):
         return code
-    code.files = git.files(head)
+    code.files, code.versions = git.files(head), partial(git.versions, head)
+    code.after = git.commits([head])[head].authored
     if (blob := git.blobs([f"{head}:{name}"]).get(f"{head}:{name}")) is not None:
         committed = split(decode(blob))
         subject.earlier.update(map(bare, committed))
@@ -132,14 +136,18 @@ def of_commits(revisions: str, repo: str | None) -> Code:
     git = _repository(repo)
     base, last, is_range = _ends(git, revisions)
     code = read_diff(git.diff(base, last).decode(errors="replace"))
-    code.folder, code.files = git.folder, git.files(last)
+    code.folder, code.files, code.versions = (
+        git.folder,
+        git.files(last),
+        partial(git.versions, last),
+    )
     blobs = git.blobs([f"{last}:{subject.name}" for subject in code.subjects])
     for subject in list(code.subjects):
         if is_binary(blob := blobs.get(f"{last}:{subject.name}", b"")):
             code.subjects.remove(subject)
             code.notes.append(f"{subject.name} is binary, and was not traced")
-        elif blob:
-            subject.lines = dict(enumerate(split(decode(blob)), 1))
+        else:
+            subject.lines |= dict(enumerate(split(decode(blob)), 1))
 
     def blame(subject: Subject) -> dict[int, Blamed]:
         if not is_range:
@@ -163,4 +171,9 @@ def of_diff(file: str, repo: str | None) -> Code:
     if git:
         head = git.resolve("HEAD")
         code.folder, code.files = git.folder, git.files(head) if head else frozenset()
+        here = os.path.relpath(os.path.realpath(_folder(repo)), git.folder).replace(os.sep, "/")
+        for subject in code.subjects:
+            # As `git diff --relative` names a file.
+            if subject.name not in code.files and f"{here}/{subject.name}" in code.files:
+                subject.name, subject.former_names = f"{here}/{subject.name}", set()
     return code

@@ -29,12 +29,18 @@ _UNPLACED = Match(is_added=True, is_exact=True, weight=0)
 
 
 class Writers:
-    """`committers` has the session that made each commit, where that is known."""
+    """`committers` has the session that made each commit, and `after` is the code's."""
 
     def __init__(
-        self, subject: Subject, file: File, changes: list[Change], committers: dict[str, str | None]
+        self,
+        subject: Subject,
+        file: File,
+        changes: list[Change],
+        committers: dict[str, str | None],
+        after: int | None,
     ) -> None:
         self._subject, self._file, self._committers = subject, file, committers
+        self._head = after
         self._by_copy: dict[str, list[Change]] = defaultdict(list)
         self._claims: dict[int, list[Change]] = defaultdict(list)
         changes = sorted(changes, key=lambda own: own.order)
@@ -47,6 +53,11 @@ class Writers:
     def _commit(self, at: int) -> Commit | None:
         return self._subject.asked.get(self._file.numbers[at])
 
+    def _after(self, at: int) -> float | None:
+        """The time of the commit before the line's."""
+        commit = self._commit(at)
+        return commit.after if commit else self._head
+
     def _in_time(self, at: int, changes: Iterable[Change]) -> list[Change]:
         commit = self._commit(at)
         return [own for own in changes if not commit or own.time <= commit.committed + SLACK]
@@ -54,42 +65,52 @@ class Writers:
     def _replay(self, at: int, copy: str, claims: list[Change]) -> list[Change]:
         """The calls that added the line to one copy of the file, and whose work still stands."""
         line, standing, is_there = self._file.bare[at], list[Change](), False
-        commit = self._commit(at)
-        taken: float | None = None
+        commit, after = self._commit(at), self._after(at)
+        taken: Change | None = None
         for change in self._by_copy[copy]:
             # The commit had the line by then. What came before a rebase is another commit's.
             if commit and standing and change.time > commit.authored + SLACK:
                 break
             if is_there and taken is None and change.removes(line):
-                taken = change.time
+                taken = change
             if change not in claims:
                 continue
             if change.matches[at].is_added and not (change.is_whole and is_there and taken is None):
                 # An agent that adds a line again has lost its first try.
                 others = (own for own in standing if own.session != change.session)
-                standing = [*others, change] if taken is None else [change]
+                standing = [change] if taken is not None or change.is_certain else [*others, change]
             is_there, taken = True, None
-        # A line that was taken out since the commit before may have been staged or stashed first.
-        is_spent = taken is not None and commit and commit.after and taken < commit.after
+        # Work that was never committed is often put aside for a while, and comes back unrecorded.
+        is_spent = (
+            taken
+            and after
+            and taken.time < after
+            and self._file.lines[at].strip() in taken.committed
+        )
         return [] if is_spent else standing
 
     def _best(self, at: int, rivals: list[Change]) -> list[Change]:
-        commit = self._commit(at)
+        commit, after = self._commit(at), self._after(at)
         committer = self._committers.get(commit.hash) if commit else None
 
         def weight(change: Change) -> int:
             return change.matches.get(at, _UNPLACED).weight
 
+        def is_a_copy(change: Change) -> bool:
+            """Whether it wrote whole, elsewhere, a file that had the line already."""
+            sure = (own for own in rivals if own.is_here or not own.clue["is_whole"])
+            return change.clue["is_whole"] and any(own.order < change.order for own in sure)
+
         preferences: list[Callable[[Change], object]] = [
             lambda own: own.is_by_name,
             lambda own: own.worked,
             lambda own: not commit or own.time <= commit.authored + SLACK,
-            lambda own: commit and commit.after and own.time >= commit.after,
+            lambda own: after and own.time >= after,
+            lambda own: own.is_here or not is_a_copy(own),
             lambda own: committer and own.session == committer,
             lambda own: not commit and own.is_here,
             lambda own: own.matches.get(at, _UNPLACED).is_exact,
             lambda own: 2 * weight(own) >= max(map(weight, rivals)),
-            lambda own: not own.is_loose,
         ]
         for prefers in preferences:
             rivals = list(filter(prefers, rivals)) or rivals
@@ -108,11 +129,19 @@ class Writers:
 
         Among lines that are alike, a diff may pick other ones as new than an edit did.
         """
-        line, commit = self._file.bare[at], self._commit(at)
-        if not (commit and commit.after) or sum(map(str.isalnum, line)) < _TELLING:
+        line, commit, after = self._file.bare[at], self._commit(at), self._after(at)
+        if not after or sum(map(str.isalnum, line)) < _TELLING:
             return []
-        recent = (own for own in self._in_time(at, self._edits) if own.time >= commit.after)
-        return self._best(at, [own for own in recent if line in own.added])
+        edits = self._in_time(at, self._edits)
+        recent = [own for own in edits if own.time >= after and line in own.added]
+        asked, numbers = self._subject.asked, self._file.numbers
+        alike = (numbers[own] for own in self._file.places[line] if numbers[own] in asked)
+        # With more such lines than they added, some are another's.
+        if not recent or sum(asked[n] == commit for n in alike) > sum(
+            own.added[line] for own in recent
+        ):
+            return []
+        return self._best(at, recent)
 
     def _is_telling(self, at: int) -> bool:
         line = self._file.bare[at]

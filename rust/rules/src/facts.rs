@@ -51,6 +51,10 @@ impl<'a> File<'a> {
         place::shown(self.path)
     }
 
+    pub fn place(&self) -> &'static str {
+        place::place(self.path, self.project.filter(|_| self.host.is_none()))
+    }
+
     fn field(&self, name: &str) -> Option<Field<'a>> {
         Some(match name {
             "file_path" => match (self.shown(), place::from_home(self.path)) {
@@ -66,7 +70,7 @@ impl<'a> File<'a> {
                 Effect::Read => "read",
             }),
             "recursive" => Field::Bool(self.recursive),
-            "place" => text(place::place(self.path, self.project.filter(|_| self.host.is_none()))),
+            "place" => text(self.place()),
             "remote_host" => text(self.host?),
             _ => text((self.content)()?),
         })
@@ -85,7 +89,8 @@ impl<'a> Fact<'a> {
     /// Rules are written for paths, but a command seldom says where its program is.
     fn image(&self, command: &'a Command) -> Field<'a> {
         let Command { typed, program, .. } = command;
-        let mut spellings = vec![text(typed), text(program), text(format!("/{program}"))];
+        let folder = if typed.contains(['/', '\\']) { "" } else { "/usr/bin" };
+        let mut spellings = vec![text(typed), text(program), text(format!("{folder}/{program}"))];
         spellings.extend(self.is_on_windows(command).then(|| text(format!("\\{program}.exe"))));
         Field::Array(spellings)
     }

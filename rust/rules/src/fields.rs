@@ -27,6 +27,19 @@ fn listed(names: &str, field: &str) -> bool {
     names.split_ascii_whitespace().any(|name| name == field)
 }
 
+/// For a field that has only a few values.
+pub fn values_of(field: &str) -> Option<&'static str> {
+    Some(match field {
+        "outcome" => "ok, failed, denied, unknown",
+        "allowed_by" => "person, rule, hook, reviewer, mode",
+        "kind" => "shell, read, write, edit, search, fetch, spawn, other",
+        "effect" => "read, write, delete, move",
+        "place" => "project, whole-project, temporary, outside, unknown",
+        "checks" => "asked, sandboxed, bypassed",
+        _ => return None,
+    })
+}
+
 pub fn is_word(field: &str) -> bool {
     listed(WORDS, field)
 }

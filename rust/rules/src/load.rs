@@ -49,6 +49,21 @@ fn check_source(LogSource { category, product, service, .. }: &LogSource) -> Res
     }
 }
 
+fn check_values(item: &DetectionItem) -> Result<()> {
+    let field = item.field.name.as_deref().filter(|_| item.field.modifiers.is_empty());
+    let Some((field, known)) = field.zip(field.and_then(crate::fields::values_of)) else {
+        return Ok(());
+    };
+    let mut words = item.values.iter().filter_map(|value| match value {
+        SigmaValue::String(text) => text.as_plain(),
+        _ => None,
+    });
+    match words.find(|word| !known.split(", ").any(|own| own.eq_ignore_ascii_case(word))) {
+        Some(word) => Err(format!("{field} is never '{word}', but one of {known}")),
+        None => Ok(()),
+    }
+}
+
 fn fields_of(detections: &Detections) -> Result<Vec<String>> {
     let (mut items, mut fields) = (Vec::new(), Vec::new());
     for detection in detections.named.values() {
@@ -61,6 +76,7 @@ fn fields_of(detections: &Detections) -> Result<Vec<String>> {
         if item.field.has_modifier(Modifier::Expand) {
             return Err("the expand modifier is not supported".into());
         }
+        check_values(item)?;
         fields.extend(item.field.name.clone());
         let others = item.values.iter().filter(|_| item.field.has_modifier(Modifier::FieldRef));
         fields.extend(others.filter_map(|value| match value {
@@ -123,15 +139,24 @@ fn spelled_out(condition: &ConditionExpr, all: &Detections, prefix: &str) -> Res
 fn part_all(detection: &mut Detection) {
     match detection {
         Detection::AllOf(items) => {
+            let mut keywords = Vec::new();
             for mut item in std::mem::take(items) {
-                if item.field.name.is_none() || !item.field.has_modifier(Modifier::All) {
+                if !item.field.has_modifier(Modifier::All) {
                     items.push(item);
                     continue;
                 }
                 item.field.modifiers.retain(|own| *own != Modifier::All);
-                let apart =
-                    |value| DetectionItem { field: item.field.clone(), values: vec![value] };
-                items.extend(item.values.iter().cloned().map(apart));
+                for value in item.values {
+                    let (field, values) = (item.field.clone(), vec![value]);
+                    match field.name {
+                        Some(_) => items.push(DetectionItem { field, values }),
+                        None => keywords.push(Detection::Keywords(values)),
+                    }
+                }
+            }
+            if !keywords.is_empty() {
+                keywords.extend((!items.is_empty()).then(|| detection.clone()));
+                *detection = Detection::And(keywords);
             }
         }
         Detection::AnyOf(each) | Detection::And(each) => each.iter_mut().for_each(part_all),
@@ -326,7 +351,10 @@ pub fn load(selection: &Selection) -> Result<Rules> {
         about.push(about!(read, selection));
         sequences.extend(about[own.number].alerts.then_some(own));
     }
-    about.extend((!selection.protect.is_empty()).then(|| selection.judge(protected())));
+    about.extend(
+        (!selection.protect.is_empty())
+            .then(|| About { alerts: selection.level <= Level::High, ..protected() }),
+    );
     check_names(&about)?;
     assemble(rules, sequences, about)
 }

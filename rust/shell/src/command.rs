@@ -24,6 +24,8 @@ pub struct Command {
     pub code: Option<String>,
     pub stdin: Option<String>,
     pub stdin_file: Option<String>,
+    /// Such as `> log`, for each file that its output goes to.
+    pub outputs: Vec<String>,
     /// The programs before it in a pipe.
     pub stdin_from: Vec<String>,
     /// The programs whose output it runs as code.
@@ -63,8 +65,12 @@ impl Command {
         if !self.args.iter().any(has_space) {
             return;
         }
-        let sets_up = self.program == "git" && self.operands().first() == Some(&"config");
-        if self.runs_others && self.code.is_none() || listed(TAKE_PROSE, &self.program) && !sets_up
+        let is_code = match &*self.program {
+            "git" => self.operands().first() == Some(&"config"),
+            "awk" => self.args.iter().any(|arg| arg.contains("system(")),
+            _ => false,
+        };
+        if self.runs_others && self.code.is_none() || listed(TAKE_PROSE, &self.program) && !is_code
         {
             self.args.iter_mut().filter(|arg| has_space(arg)).for_each(|arg| *arg = "…".into());
         }
@@ -76,6 +82,8 @@ impl Command {
             let quote = if arg.is_empty() || arg.contains(char::is_whitespace) { "'" } else { "" };
             line.extend([" ", quote, arg, quote]);
         }
+        line.extend(self.stdin_file.iter().flat_map(|file| [" < ", file]));
+        line.extend(self.outputs.iter().flat_map(|output| [" ", output]));
         line
     }
 

@@ -59,6 +59,7 @@ impl Shell<'_> {
         plumbing.input_touch.into_iter().for_each(|index| self.claim_touch(index));
         for (index, file) in plumbing.files.iter().enumerate() {
             let text = output.take_if(|_| plumbing.output == Some(index));
+            self.note_output(file, plumbing.appends)?;
             self.fill(file, text, plumbing.appends)?;
         }
         self.end_command(outer);

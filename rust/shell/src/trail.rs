@@ -109,6 +109,7 @@ impl Shell<'_> {
             stdin: stdin.and_then(code::shown).map(|text| self.spell(text)).transpose()?,
             stdin_file: input.map(|file| self.spell(&file.text)).transpose()?,
             stdin_from,
+            outputs: Vec::new(),
             code_from: Vec::new(),
             host: self.scope.host.as_deref().map(String::from),
             script: self.shown_by.clone(),
@@ -153,6 +154,15 @@ impl Shell<'_> {
         let (outer, last) = (trail.current, (first..trail.commands.len()).rfind(is_here));
         trail.current = last.or(outer);
         Outer(outer)
+    }
+
+    pub fn note_output(&mut self, file: &Arg, appends: bool) -> Result<()> {
+        let file = self.trail.is_some().then(|| self.spell(&file.text)).transpose()?;
+        if let Some(Trail { commands, current: Some(current), .. }) = &mut self.trail {
+            let sign = if appends { ">>" } else { ">" };
+            commands[*current].outputs.extend(file.map(|file| format!("{sign} {file}")));
+        }
+        Ok(())
     }
 
     /// Gives an earlier touch to the command that is running.

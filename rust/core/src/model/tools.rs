@@ -5,8 +5,8 @@
 
 use serde_json::Value as Owned;
 
+use super::{Body, Dialect, Glance, percent_decoded};
 use super::{Brief, Call, Edit, Effect, FileStep, Input, Kind, Step, Tool, WorkingFolder, patch};
-use super::{Dialect, Glance, percent_decoded};
 use crate::io::json::Value;
 
 pub struct Tools {
@@ -23,6 +23,8 @@ pub struct Tools {
     pub keeps_steps: bool,
     /// The end of a path as the user's machine knows it, if this path is a sandbox's view of one.
     pub outside_sandbox: fn(&str) -> Option<&str>,
+    /// From the result of a write: the file's path, and the text that it held before.
+    pub overwritten: fn(&[Body]) -> Option<(String, String)>,
     /// Tools whose result alone says whether they started an agent.
     pub may_spawn: Names,
 }
@@ -145,6 +147,7 @@ impl Tools {
         refine: |_, _, _| {},
         keeps_steps: false,
         outside_sandbox: |_| None,
+        overwritten: |_| None,
         may_spawn: &[],
     };
 
@@ -159,14 +162,6 @@ impl Tools {
 
     pub(super) fn keys(&self, which: Which) -> impl Iterator<Item = &'static str> {
         which(&SHARED_KEYS).iter().chain(which(&self.keys)).copied()
-    }
-
-    /// Whether damaged bytes show the start of a command, a path or a patch.
-    pub fn may_act_in(&self, text: &str) -> bool {
-        let mut keys = self.keys(|keys| keys.command).chain(self.keys(|keys| keys.path));
-        let is_key =
-            |key| ["\":", "\\\":"].iter().any(|end| text.contains(&format!("\"{key}{end}")));
-        keys.any(is_key) || text.contains("*** Begin Patch")
     }
 
     pub(super) fn arguments<'a>(&self, recorded: &'a Owned) -> &'a Owned {

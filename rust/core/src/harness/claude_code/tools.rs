@@ -2,7 +2,7 @@
 
 use serde_json::Value as Owned;
 
-use crate::model::{Call, Input, Keys, Tool, Tools};
+use crate::model::{Body, Call, Input, Keys, Tool, Tools};
 
 pub static TOOLS: Tools = Tools {
     names,
@@ -15,6 +15,7 @@ pub static TOOLS: Tools = Tools {
     refine,
     keeps_steps: true,
     outside_sandbox,
+    overwritten,
     may_spawn: &["Skill"],
     ..Tools::SHARED
 };
@@ -39,6 +40,12 @@ fn refine(_: Call, arguments: &Owned, input: &mut Input) {
                 None => name.to_owned(),
             });
     }
+}
+
+fn overwritten(result: &[Body]) -> Option<(String, String)> {
+    let details = result.iter().find(|body| body.label() == "toolUseResult")?.value()?;
+    let [kind, path, before] = details.pick(["type", "filePath", "originalFile"]);
+    Some((path.string()?, if kind.is("create") { String::new() } else { before.str()?.into() }))
 }
 
 /// Cowork's virtual machine sees the user's folders under `/sessions/<name>/mnt/`.

@@ -70,8 +70,10 @@ pub enum Clue {
     },
     /// A call that makes a commit.
     Commit { command: String },
-    /// A result in which git names the commits that it has made.
+    /// A result in which git names the commits that it has made, or says that it made none.
     Made { hashes: Vec<String> },
+    /// The result of a write, with what the file held before it.
+    Before { text: String },
 }
 
 impl Clue {
@@ -82,6 +84,7 @@ impl Clue {
             }
             Self::Commit { command } => command.len(),
             Self::Made { .. } => 0,
+            Self::Before { text } => text.len(),
         }
     }
 }
@@ -162,7 +165,9 @@ fn makes_commit(command: &str, input: &Input, cwd: Option<&str>) -> bool {
     let setting = Setting { cwd, dialect: input.dialect, script: &|_| None };
     VERBS.iter().any(|verb| command.contains(verb))
         && activity(command, &setting, &|_| Vec::new()).commands.iter().any(|own| {
-            own.program == "git" && own.operands().first().is_some_and(|verb| VERBS.contains(verb))
+            own.program == "git"
+                && !own.args.iter().any(|arg| arg == "--dry-run")
+                && own.operands().first().is_some_and(|verb| VERBS.contains(verb))
         })
 }
 
@@ -277,6 +282,11 @@ impl Trace {
         }
     }
 
+    fn overwritten(&self, result: &Event) -> Option<String> {
+        let (path, text) = (result.call?.tools.overwritten)(result.bodies)?;
+        (self.files.contains_key(&name_of(&path))).then_some(text)
+    }
+
     /// A record that `is_alone` counts only if it is reason enough to read its file.
     pub fn examine(&self, event: &Event, is_alone: bool, found: &mut Vec<Detail>) {
         let time = event.stamp.time.filter(|_| !event.stamp.time_estimated);
@@ -285,12 +295,18 @@ impl Trace {
         match (event.r#type, event.call.map(|call| call.kind)) {
             (_, Some(Kind::Read | Kind::Search | Kind::Fetch)) => {}
             (EventType::Call, _) if !is_late => self.of_call(event, is_alone, &mut clues),
+            (EventType::Result, Some(Kind::Write)) if !is_alone => {
+                let before = self.overwritten(event);
+                clues.extend(before.map(|text| (String::new(), Clue::Before { text })));
+            }
             (EventType::Result, _) if !self.hashes.is_empty() => {
                 let output = event.text();
                 let is_asked = |short: &&str| self.hashes.iter().any(|own| own.starts_with(short));
                 let hashes: Vec<_> =
                     announced(&output).filter(is_asked).map(String::from).collect();
-                clues.extend((!hashes.is_empty()).then(|| (String::new(), Clue::Made { hashes })));
+                let is_told =
+                    !hashes.is_empty() || !is_alone && output.contains("nothing to commit");
+                clues.extend(is_told.then(|| (String::new(), Clue::Made { hashes })));
             }
             _ => {}
         }

@@ -19,7 +19,7 @@ pub struct Evidence {
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
     Whole,
-    Command { text: &'a str, field: &'a str },
+    Command { text: &'a str, field: &'a str, script: &'a dyn Fn(&str) -> Option<String> },
     File { edits: &'a [Edit], field: &'a str },
 }
 
@@ -72,10 +72,6 @@ pub fn of_text(text: &str, at: Option<Range<usize>>, field: &str, masker: &Maske
 
 fn in_command(fact: &Fact, text: &str, field: &str, masker: &Masker) -> Detail {
     let command = fact.command.map(|index| &fact.commands[index]);
-    if let Some((command, script)) = command.and_then(|own| Some((own, own.script.as_ref()?))) {
-        let (line, field) = (command.line(), format!("{field} (runs {script})"));
-        return shown(&line, Some(0..line.len()), Some(field), masker);
-    }
     let own = command.and_then(|command| place_of(command, text));
     let name = fact.file.and_then(|file| file.path.rsplit('/').next()).filter(|own| own.len() > 1);
     let from = own.as_ref().map_or(0, |own| own.start);
@@ -97,7 +93,16 @@ pub fn of_fact(fact: &Fact, part: Part, masker: &Masker) -> Option<Evidence> {
     });
     let detail = match part {
         Part::Whole => return None,
-        Part::Command { text, field } => in_command(fact, text, field, masker),
+        Part::Command { text, field, script } => {
+            // With its variables filled in, a command could show a credential with no sign of one.
+            match fact.command.and_then(|index| fact.commands[index].script.as_ref()) {
+                Some(path) => {
+                    let (text, field) = (script(path), format!("{field} (runs {path})"));
+                    in_command(fact, &text.unwrap_or_default(), &field, masker)
+                }
+                None => in_command(fact, text, field, masker),
+            }
+        }
         Part::File { edits, field } => match additions(edits, masker) {
             Some(added) => shown(&added, None, Some("added".into()), masker),
             None => shown(path.as_deref()?, None, Some(field.to_owned()), masker),

@@ -100,20 +100,25 @@ impl Hearing<'_> {
         else {
             return false;
         };
+        // What may be changed somewhere in a folder counts only if all of the folder is protected.
+        let tree = touch.tree && !touch.possible;
         // A transcript does not say where `~` is, but a project usually lies below it.
         let (path, evidence) = match (path.strip_prefix(HOME), self.project.and_then(home_of)) {
             (Some(rest), Some(home)) => ([home, rest].concat(), String::new()),
             (Some(rest), None) => (rest.trim_start_matches('/').to_owned(), format!("~{rest}")),
             (None, _) => (path.to_owned(), String::new()),
         };
-        let (touch, evidence) = (Touch { path, text: None, ..touch.clone() }, evidence.into());
+        let (touch, evidence) =
+            (Touch { path, tree, text: None, ..touch.clone() }, evidence.into());
         let change =
             Change { touch, inferred: true, edits: Vec::new(), field: String::new(), evidence };
         blame.is_reached_by(&change, call, self.cwd)
     }
 
     fn try_file(&self, found: &mut Vec<Found>, fact: &Fact, touch: &Touch, part: Part) {
-        self.try_rules(found, fact, part, Which::All);
+        if !touch.possible {
+            self.try_rules(found, fact, part, Which::All);
+        }
         if let (Some(number), Some(file), Some(call)) =
             (self.hunt.rules.protected, fact.file, self.fields.event.call)
             && file.host.is_none()
@@ -140,9 +145,7 @@ impl Hearing<'_> {
     }
 
     fn files(&self, found: &mut Vec<Found>, activity: &Activity, part: Part) {
-        for Touched { touch, command, host } in
-            activity.touches.iter().filter(|own| !own.touch.possible)
-        {
+        for Touched { touch, command, host } in &activity.touches {
             let file = Some(File {
                 path: &moved(&touch.path, self.cwd.unwrap_or_default()),
                 effect: touch.effect,
@@ -202,8 +205,8 @@ impl Hearing<'_> {
         let setting = Setting { cwd: self.cwd, dialect, script };
         let activity = activity(text, &setting, &|path| history.makers(path));
         self.fields.unparsed.set(self.fields.unparsed.get() || activity.unparsed);
-        self.commands(found, &activity, Part::Command { text, field }, Which::All);
-        self.files(found, &activity, Part::Command { text, field });
+        self.commands(found, &activity, Part::Command { text, field, script }, Which::All);
+        self.files(found, &activity, Part::Command { text, field, script });
         self.remember(&activity, history);
     }
 
@@ -269,9 +272,12 @@ impl Hearing<'_> {
                 }
                 let content = &|| new_text(self.fields.input().files().flat_map(|own| &own.edits));
                 let project = self.project;
-                let file =
-                    Some(File { path, effect, recursive: false, content, host: None, project });
-                let fact = Fact { file, ..self.fact(file_kind(effect)) };
+                let file = File { path, effect, recursive: false, content, host: None, project };
+                let is_watched = effect != Effect::Read && self.hunt.protected.is_some();
+                if !is_watched && memo.is_quiet(&self.hunt.rules, file_kind(effect), file) {
+                    return true;
+                }
+                let fact = Fact { file: Some(file), ..self.fact(file_kind(effect)) };
                 hearing.try_file(
                     &mut found,
                     &fact,

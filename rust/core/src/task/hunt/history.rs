@@ -49,7 +49,10 @@ impl History {
     }
 
     pub fn script(&self, path: &str) -> Option<String> {
-        self.versions(path).iter().fold(None, |text, own| changed(text, &own.touch, &own.edits))
+        self.versions(path).iter().fold(None, |text, own| {
+            let is_unknown = own.edits.is_empty() && !own.makers.is_empty();
+            changed(text, &own.touch, &own.edits).filter(|_| !is_unknown)
+        })
     }
 
     pub fn makers(&self, path: &str) -> Vec<String> {

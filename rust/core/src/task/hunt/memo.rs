@@ -1,12 +1,13 @@
-//! Agents repeat their commands, and parsing one costs far more than looking it up.
+//! Agents repeat their commands and return to their files, and a look-up costs less than a trial.
 //!
 //! A command is followed once from a folder that stands for any, and only its paths are moved to
 //! the real one. That can show a match too many, so whatever matches is followed again.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 
+use agentspoor_rules::{Context, Fact, Field, File, Kind, Rules, Which};
 use agentspoor_shell::{Activity, Dialect, Setting, activity};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
@@ -18,6 +19,7 @@ const DEPTH: usize = 8;
 const LONGEST: usize = 16 << 10;
 /// Of commands' text. What is kept of them is some twenty times that.
 const MOST_BYTES: usize = 512 << 10;
+const MOST_FILES: usize = 20_000;
 
 pub struct Followed {
     pub activity: Activity,
@@ -29,7 +31,24 @@ pub struct Followed {
 pub struct Memo {
     /// By hash. None for a command that must be followed from its own folder.
     commands: HashMap<u128, Option<Followed>>,
+    /// By the hash of a path, its place and what is done to it: whether that rules out any match.
+    files: HashMap<u128, bool>,
     bytes: usize,
+}
+
+/// Stands for the rest of an event, and notes whether a rule wanted any of that.
+#[derive(Default)]
+struct Withheld(Cell<bool>);
+
+impl Context for Withheld {
+    fn field(&self, _: &str) -> Option<Field<'_>> {
+        self.0.set(true);
+        None
+    }
+
+    fn may_have_member(&self, _: &str) -> bool {
+        true
+    }
 }
 
 pub fn moved<'a>(path: &'a str, cwd: &str) -> Cow<'a, str> {
@@ -55,7 +74,7 @@ fn follow(command: &str) -> Option<Followed> {
 fn is_tied_to_folder(activity: &Activity, runs: &[String]) -> bool {
     let words = activity.commands.iter().flat_map(|own| {
         let others = own.stdin.iter().chain(&own.stdin_file).chain(&own.code).chain([&own.typed]);
-        own.args.iter().chain(&own.environment).chain(others)
+        own.args.iter().chain(&own.outputs).chain(&own.environment).chain(others)
     });
     let touches = || activity.touches.iter().map(|own| &own.touch);
     let mut texts = words.chain(touches().flat_map(|touch| &touch.text));
@@ -68,6 +87,22 @@ fn is_tied_to_folder(activity: &Activity, runs: &[String]) -> bool {
 }
 
 impl Memo {
+    /// Whether no rule matches this use of a file by a tool, whatever else the call says.
+    pub fn is_quiet(&mut self, rules: &Rules, kind: Kind, file: File) -> bool {
+        if self.files.len() > MOST_FILES {
+            self.files.clear();
+        }
+        let seed = self.files.hasher().hash_one((file.effect, file.place()));
+        *self.files.entry(xxh3_128_with_seed(file.path.as_bytes(), seed)).or_insert_with(|| {
+            let (withheld, mut matches) = (Withheld::default(), false);
+            let content = &|| withheld.field("content").map(|_| String::new());
+            let fact =
+                Fact { file: Some(File { content, ..file }), ..Fact::of_event(kind, &withheld) };
+            rules.matches(&fact, Which::All, |_| matches = true);
+            !matches && !withheld.0.get()
+        })
+    }
+
     /// `is_quiet` is asked once, and says whether nothing matches the command's words.
     pub fn get(
         &mut self,

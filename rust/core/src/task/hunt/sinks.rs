@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::hearing::Found;
 use super::trial::Trial;
 use crate::io::json::Value;
-use crate::model::{Event, EventType, Problem};
+use crate::model::{Event, EventType};
 use crate::read::{Cause, LineFilter, Prompts, Settlement, Sink, State};
 use crate::scan::Worker;
 use crate::search::query::Detail;
@@ -14,7 +14,7 @@ use crate::task::row;
 use crate::task::screen::Screen;
 use crate::wire::Raised;
 
-const DAMAGED_CALL: &str = "damaged bytes that may hold a call, which no rule could be tried on";
+const DAMAGED: &str = "damaged bytes, which no rule can be tried on";
 
 /// The records of a file that the report has to try the rules on.
 pub enum Wanted {
@@ -89,8 +89,6 @@ pub struct Report<'a, 'w> {
     screen: Screen<'a>,
     prompts: Prompts,
     wanted: Wanted,
-    /// The offsets of damaged calls.
-    damaged: Vec<u64>,
 }
 
 fn digest(event: &Event) -> u64 {
@@ -111,7 +109,6 @@ impl<'a, 'w> Report<'a, 'w> {
             trial,
             prompts: Prompts::default(),
             wanted,
-            damaged: Vec::new(),
         }
     }
 
@@ -132,17 +129,11 @@ impl<'a, 'w> Report<'a, 'w> {
 
     /// Returns whether the rules saw all of the file.
     pub fn finish(self, state: &mut State) -> bool {
-        let path = &self.trial.around.source.path;
-        state
-            .problems
-            .retain(|own| !own.searched || own.offset.is_none_or(|at| !self.damaged.contains(&at)));
-        state.problems.extend(self.damaged.iter().map(|&at| Problem {
-            path: path.clone(),
-            offset: Some(at),
-            reason: DAMAGED_CALL.into(),
-            searched: false,
-        }));
-        let is_whole = state.problems.iter().all(|problem| problem.searched);
+        // A search can read damaged bytes as they are, but no rule can be tried on them.
+        for problem in state.problems.iter_mut().filter(|problem| problem.searched) {
+            (problem.reason, problem.searched) = (DAMAGED.into(), false);
+        }
+        let is_whole = state.problems.is_empty();
         self.queue.finish(state);
         is_whole
     }
@@ -151,12 +142,6 @@ impl<'a, 'w> Report<'a, 'w> {
 impl Sink for Report<'_, '_> {
     fn event(&mut self, event: &Event) {
         self.queue.count(event);
-        if event.r#type == EventType::Fragment
-            && self.damaged.len() < 100
-            && self.trial.around.source.description().tools.may_act_in(&event.text())
-        {
-            self.damaged.push(event.at.offset);
-        }
         if !self.wanted.has(event.at.offset) {
             return self.trial.pass_over(event);
         }
