@@ -13,6 +13,8 @@ from agentspoor._engine.questions import search_job, text_question
 from agentspoor._engine.scanner import Scanner
 
 BLAME = {"kind": "blame", "paths": ["settings.json"], "reads": True, "possible": False}
+TRACED = {"names": ["settings.json"], "lines": ['"Bash(curl:*)"'], "samples": []}
+TRACE = {"kind": "trace", "files": [TRACED], "commits": [], "until": None}
 RULES = load_rules(None, default_rules=True, level="low", category=None, protect=None)
 
 
@@ -27,6 +29,7 @@ def conforms(value, declared):
         (search_job(text_question("curl")[0], "findings"), rows.HitRows),
         (search_job(text_question("curl")[0], "hits", context=1), rows.HitRows),
         (search_job(BLAME, "findings"), rows.HitRows),
+        (search_job(TRACE, "findings"), rows.HitRows),
         (RULES.job, rows.HitRows),
         ({"name": "events", "bookkeeping": True, "headlines": True}, rows.EventRows),
         ({"name": "heads", "everything": True}, rows.Heads),

@@ -170,9 +170,6 @@ class Completed(TypedDict):
 
 
 class ChangeClue(TypedDict):
-    """Its texts are unmasked, because they are compared and never shown."""
-
-    kind: Literal["change"]
     path: str
     # The file that was moved here.
     original: str | None
@@ -186,25 +183,16 @@ class ChangeClue(TypedDict):
     command: str | None
 
 
-class CommitClue(TypedDict):
-    """A call that makes a commit."""
+class Clue(TypedDict, total=False):
+    """It has one of these. Its texts are unmasked, because they are compared and never shown."""
 
-    kind: Literal["commit"]
-    command: str
-
-
-class MadeClue(TypedDict):
-    """A result in which git names the commits that it has made, or says that it made none."""
-
-    kind: Literal["made"]
-    hashes: list[str]
-
-
-class BeforeClue(TypedDict):
-    """The result of a write, with what the file held before it."""
-
-    kind: Literal["before"]
-    text: str
+    change: ChangeClue
+    # The command of a call that makes a commit.
+    commit: str
+    # The hashes that git announced in a result. Empty if it says that it made no commit.
+    made: list[str]
+    # What a file held before a write, as the result shows.
+    before: str
 
 
 class HitRow(Row):
@@ -218,7 +206,7 @@ class HitRow(Row):
     trigger: TriggerRow | None
     blamed: Blamed | None
     raised: Raised | None
-    clue: ChangeClue | CommitClue | MadeClue | BeforeClue | None
+    clue: Clue | None
     value: int | None
     before: NotRequired[list[EventRow]]
     after: NotRequired[list[EventRow]]

@@ -257,9 +257,9 @@ pub struct Hit {
     /// Which of the credentials of a `Question::Values` this is, or the number of its rule.
     pub value: Option<usize>,
     /// Set in the answers to `Job::Hunt`.
-    pub raised: Option<Raised>,
+    pub raised: Option<Box<Raised>>,
     /// Set in the answers to `Question::Trace`.
-    pub clue: Option<Clue>,
+    pub clue: Option<Box<Clue>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

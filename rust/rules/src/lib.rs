@@ -1,8 +1,9 @@
 //! Evaluates Sigma rules on what agents did. docs/rules.md is the contract.
 //!
-//! `load` reads and checks the rules, `facts` is what they see, `gate` spares the engine the rules
-//! that cannot match, and `sequence` joins the steps of a correlation.
+//! `load` reads the rules, `check` refuses bad ones, `facts` is what they see, `gate` spares the
+//! engine the rules that cannot match, and `sequence` joins the steps of a correlation.
 
+mod check;
 mod facts;
 mod fields;
 mod gate;
@@ -164,7 +165,8 @@ impl Rules {
 
     /// The slow twin of `matches`, which tests hold it equal to.
     pub fn matches_ungated(&self, fact: &Fact, each: impl FnMut(Match)) {
-        let fits = |rule: &Rule| load::is_for_commands(&rule.sigma) == (fact.kind == Kind::Process);
+        let fits =
+            |rule: &Rule| check::is_for_commands(&rule.sigma) == (fact.kind == Kind::Process);
         let matching = |&index: &usize| fits(&self.rules[index]) && self.rules[index].matches(fact);
         (0..self.rules.len()).filter(matching).map(Match).for_each(each);
     }

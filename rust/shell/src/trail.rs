@@ -4,6 +4,7 @@
 
 use crate::activity::{Activity, Touched};
 use crate::command::Command;
+use crate::options::listed;
 use crate::shell::Shell;
 use crate::word::{Arg, HOME_MARK, SPENT, segments};
 use crate::{Effect, Result, Touch, code};
@@ -174,12 +175,16 @@ impl Shell<'_> {
 
     pub fn note_touch(&mut self, touch: &Touch) {
         let Some(trail) = &mut self.trail else { return };
+        let is_same_command = trail.touched.last().is_some_and(|last| last.0 == trail.current);
         trail.touched.push((trail.current, self.scope.host.clone()));
         if touch.effect != Effect::Write || touch.possible || self.scope.host.is_some() {
             return;
         }
         let writer = trail.current.map(|current| &trail.commands[current]);
-        let mut makers = touch.original.iter().flat_map(|path| trail.makers(path)).collect();
+        let copies = writer.is_some_and(|own| listed("cp mv install", &own.program));
+        let source = self.touches.last().filter(|_| copies && is_same_command);
+        let source = touch.original.as_ref().or(source.map(|source| &source.path));
+        let mut makers = source.map(|path| trail.makers(path)).unwrap_or_default();
         match writer {
             // These leave a file's content as it is.
             Some(own) if matches!(&*own.program, "chmod" | "chown" | "chgrp" | "touch") => return,

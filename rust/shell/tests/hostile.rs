@@ -1,7 +1,14 @@
 //! Input built to crash or stall a parser. These tests pass by returning.
 
-use agentspoor_shell::{Unparsed, touches};
+use agentspoor_shell::{Dialect, Setting, Touch, Unparsed, activity};
 use std::thread;
+
+/// Follows the command with a trail too, which goes on where `touches` gives up.
+fn touches(command: &str, cwd: Option<&str>) -> Result<Vec<Touch>, Unparsed> {
+    let setting = Setting { cwd, dialect: Dialect::Posix, script: &|_| None };
+    activity(command, &setting, &|_| Vec::new());
+    agentspoor_shell::touches(command, cwd)
+}
 
 fn on_a_worker(test: impl FnOnce() + Send + 'static) {
     thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();

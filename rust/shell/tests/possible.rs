@@ -77,10 +77,13 @@ fn formatters() {
 #[test]
 fn archives_and_packages() {
     check(&[
-        ("tar xzf a -C d; tar -tf b; tar czf c e; tar -xf a f.c", "R:@a W:@d+? R:@b W:@c W:@f.c"),
+        (
+            "tar xzf a -C d; tar -tf b; tar czf c e; tar -xf a f.c",
+            "R:@a W:@d+? R:@b R:@e+ W:@c W:@f.c",
+        ),
         (
             "unzip -o a -d d; unzip -l b; 7z x c -oe; zip -r f g",
-            "R:@a W:@d+? R:@b R:@c W:@e+? W:@f.zip",
+            "R:@a W:@d+? R:@b R:@c W:@e+? R:@g+ W:@f.zip",
         ),
         (
             "npm i; npm i -g a; cargo add b",

@@ -25,6 +25,8 @@ pub enum Piece<'a> {
     TooLong,
 }
 
+pub type IsWanted = dyn Fn(&[u8]) -> bool + Send + Sync;
+
 pub struct Records<'a> {
     pub input: &'a mut dyn Read,
     pub window: &'a mut Window,
@@ -32,7 +34,7 @@ pub struct Records<'a> {
     /// Tells a whole record from an object inside a cut one.
     pub is_record: &'a dyn Fn(Value) -> bool,
     /// A line that looks like one whole record is passed over, unparsed, if this refuses it.
-    pub is_wanted: Option<&'a dyn Fn(&[u8]) -> bool>,
+    pub is_wanted: Option<&'a IsWanted>,
     pub cancelled: &'a AtomicBool,
     /// The number of the line that the window starts on.
     pub first_line: u64,

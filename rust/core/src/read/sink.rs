@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Prompts, State};
 use crate::io::json::Value;
+use crate::io::records::IsWanted;
 use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
 
-pub type LineFilter = Arc<dyn Fn(&[u8]) -> bool + Send + Sync>;
+pub type LineFilter = Arc<IsWanted>;
 
 /// A record's word on how a call ended.
 pub struct Settlement<'a> {

@@ -82,7 +82,7 @@ pub fn of_hit(
         }),
         value,
         raised: None,
-        clue,
+        clue: clue.map(Box::new),
         before: Vec::new(),
         after: Vec::new(),
     };
@@ -124,7 +124,7 @@ pub fn weight(row: &Row) -> usize {
         }
         Content::Hit(hit) => {
             hit.prompt.as_ref().map_or(0, |prompt| prompt.text.len())
-                + hit.clue.as_ref().map_or(0, Clue::size)
+                + hit.clue.as_deref().map_or(0, Clue::size)
                 + hit.before.iter().map(weight).sum::<usize>()
         }
     }

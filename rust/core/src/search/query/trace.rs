@@ -52,7 +52,7 @@ pub struct Commit {
 
 /// Unmasked, because it is compared and never shown.
 #[derive(Clone, Debug, Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 pub enum Clue {
     Change {
         path: String,
@@ -68,12 +68,12 @@ pub enum Clue {
         /// Only if it is not known what the command wrote.
         command: Option<String>,
     },
-    /// A call that makes a commit.
-    Commit { command: String },
-    /// A result in which git names the commits that it has made, or says that it made none.
-    Made { hashes: Vec<String> },
-    /// The result of a write, with what the file held before it.
-    Before { text: String },
+    /// The command of a call that makes a commit.
+    Commit(String),
+    /// The hashes that git announced in a result. Empty if it says that it made no commit.
+    Made(Vec<String>),
+    /// What a file held before a write, as the result shows.
+    Before(String),
 }
 
 impl Clue {
@@ -82,9 +82,9 @@ impl Clue {
             Self::Change { edits, command, .. } => {
                 edits.iter().flatten().chain(command).map(String::len).sum()
             }
-            Self::Commit { command } => command.len(),
-            Self::Made { .. } => 0,
-            Self::Before { text } => text.len(),
+            Self::Commit(command) => command.len(),
+            Self::Made(_) => 0,
+            Self::Before(text) => text.len(),
         }
     }
 }
@@ -277,7 +277,7 @@ impl Trace {
                 && (!is_alone || self.subjects.is_match(&command.replace('\\', "")))
                 && makes_commit(command, &input, cwd)
             {
-                clues.push((field.clone(), Clue::Commit { command: command.clone() }));
+                clues.push((field.clone(), Clue::Commit(command.clone())));
             }
         }
     }
@@ -297,7 +297,7 @@ impl Trace {
             (EventType::Call, _) if !is_late => self.of_call(event, is_alone, &mut clues),
             (EventType::Result, Some(Kind::Write)) if !is_alone => {
                 let before = self.overwritten(event);
-                clues.extend(before.map(|text| (String::new(), Clue::Before { text })));
+                clues.extend(before.map(|text| (String::new(), Clue::Before(text))));
             }
             (EventType::Result, _) if !self.hashes.is_empty() => {
                 let output = event.text();
@@ -306,7 +306,7 @@ impl Trace {
                     announced(&output).filter(is_asked).map(String::from).collect();
                 let is_told =
                     !hashes.is_empty() || !is_alone && output.contains("nothing to commit");
-                clues.extend(is_told.then(|| (String::new(), Clue::Made { hashes })));
+                clues.extend(is_told.then(|| (String::new(), Clue::Made(hashes))));
             }
             _ => {}
         }

@@ -120,7 +120,7 @@ impl<'a, 'w> Report<'a, 'w> {
         let detail = Detail { value: Some(number), ..evidence.detail };
         let row = row::of_hit(event, detail, masker, |hit| {
             hit.target = evidence.target.or(hit.target.take());
-            hit.raised = Some(Raised { admitted, order, digest: digest(event), ties });
+            hit.raised = Some(Box::new(Raised { admitted, order, digest: digest(event), ties }));
             Cause { prompt: hit.prompt, trigger: hit.trigger } =
                 self.prompts.cause(event, |text| masker.mask(text).into_owned());
         });
