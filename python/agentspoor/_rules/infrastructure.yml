@@ -76,7 +76,7 @@ examples:
 title: Deleted or stopped cloud resources
 name: delete-cloud-resource
 description: >-
-  A machine, database, bucket, app or hosted repository was deleted or stopped.
+  A machine, database, bucket, app, stored secret or hosted repository was deleted or stopped.
 tags: [agentspoor.infrastructure]
 logsource: {category: process_creation}
 detection:
@@ -100,6 +100,7 @@ detection:
     - {program: vercel, arguments: [rm, remove]}
     - {program: virsh, subcommand: [destroy, undefine]}
     - program: remove-vm
+    - {program: [vault, bao, consul], arguments: [delete, destroy, disable]}
   forges:
     - program: [gh, glab]
       operands|startswith: [repo delete, repo archive, release delete, secret delete]
@@ -124,6 +125,7 @@ examples:
     - az vm delete -g prod -n web-1 --yes
     - fly apps destroy shop
     - heroku apps:destroy shop
+    - vault kv destroy -versions=3 secret/payments
     - gh repo delete acme/app --yes
     - powershell: Remove-AzVM -Name web-1 -Force
   no_match:

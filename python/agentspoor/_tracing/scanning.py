@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # The lines on each side of those asked about that can place them, and the lines that stand for a
 # file whose name has changed.
 _AROUND = 8
-_SAMPLES = 6
+_SAMPLES = 4
 # A scan is repeated for each name from which a file turns out to have been moved.
 _MOST_SCANS = 4
 

@@ -20,8 +20,8 @@ use crate::model::{Edit, Effect, Event, EventType, Input, Kind, Step, known};
 const SHORT_HASH: usize = 7;
 /// Of a line without its layout: a shorter one is in too many texts to say that one is related.
 const TELLING: usize = 8;
-/// These can edit files without naming them.
-const IN_PLACE: [&str; 5] = ["sed -i", "sed -E -i", "perl -i", "perl -p", "perl -0"];
+/// `sed` and `perl` can edit files without naming them. Each text costs a share of the scan's time.
+const IN_PLACE: [&str; 3] = ["sed -i", "-E -i", "perl -"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
