@@ -124,6 +124,7 @@ DIFFS = {
     "mnemonic prefix": lambda shop: shop.git("-c", "diff.mnemonicPrefix=true", "diff"),
     "colour": lambda shop: shop.git("diff", "--color=always"),
     "CRLF": lambda shop: shop.git("diff").replace("\n", "\r\n"),
+    "trailing spaces": lambda shop: shop.git("diff").replace("\n", "  \n"),
     "show": lambda shop: shop.git("show", shop.commit()),
     "mail": lambda shop: shop.git("format-patch", "--stdout", "-1", shop.commit()),
     "diff -u": lambda shop: PLAIN,
@@ -135,6 +136,13 @@ def test_a_diff(shop, call, tmp_path, form):
     (tmp_path / "change.diff").write_bytes(DIFFS[form](shop).encode())
     spans = shop.trace(diff=tmp_path / "change.diff")
     assert (places(spans), per_line(spans)) == ([(TILL, 3, 3)], [call])
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r"), (" ", "\xa0"), ("+++ ", "")])
+def test_a_damaged_diff_is_not_taken_for_an_empty_one(shop, call, tmp_path, old, new):
+    (tmp_path / "change.diff").write_bytes(shop.git("diff").replace(old, new).encode())
+    with pytest.raises(agentspoor.UsageError, match="a hunk cannot be read"):
+        shop.trace(diff=tmp_path / "change.diff")
 
 
 def test_a_diff_needs_no_repository(shop, call, tmp_path, monkeypatch):

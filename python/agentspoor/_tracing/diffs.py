@@ -11,6 +11,7 @@ from agentspoor._model.errors import UsageError
 from agentspoor._tracing.lines import Code, Subject, bare, split
 
 _HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_DAMAGED_HUNK = re.compile(r"(^|\r)@@\s+-\d+(,\d+)?\s+\+\d")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BINARY = re.compile(r"Binary files .* and (.*) differ")
 
@@ -29,7 +30,7 @@ def unquoted(name: str) -> str:
 
 def _names(old: str, new: str) -> tuple[str | None, str | None]:
     """Without their prefixes: git's letters, or two folders that hold the same path."""
-    names = [unquoted(header.split("\t")[0]) for header in (old, new)]
+    names = [unquoted(header.split("\t")[0].rstrip()) for header in (old, new)]
     parts = [name.partition("/") for name in names if name != "/dev/null"]
     starts, ends = {start for start, _, _ in parts}, {end for _, _, end in parts}
     are_letters = all(len(start) == 1 and start in "abciow12" for start in starts)
@@ -78,6 +79,11 @@ def read_diff(text: str) -> Code:
             raise UsageError("--diff: this is a merge's combined diff; give the merge to --commit")
         elif (hunk := _HUNK.match(line)) and code.subjects:
             _read_hunk(hunk, lines, code.subjects[-1])
+        elif _DAMAGED_HUNK.search(line):
+            raise UsageError(
+                "--diff: a hunk cannot be read: it names no file, its spaces are no-break spaces "
+                "or its lines end in a carriage return alone; save the diff as git prints it"
+            )
         elif (binary := _BINARY.fullmatch(line)) and (name := _names("/dev/null", binary[1])[1]):
             code.notes.append(f"{name} is binary, and was not traced")
         is_diff |= bool(code.subjects or code.notes) or line.startswith("diff ")
