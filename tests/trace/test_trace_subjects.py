@@ -160,7 +160,8 @@ def test_code_that_looks_like_a_diffs_header(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["my till.py", "café/größe 表.py", 'say "hi".py', "b/till.py", "-t[i]*.py", "at:12"]
+    "name",
+    ["my till.py", "café/größe 表.py", 'say "hi".py', "b/till.py", "-t[i]*.py", "at:12", "till "],
 )
 def test_odd_file_names(shop, tmp_path, name):
     call = shop.agent().write(name, "DEFAULT_REGION = load_region()\n")

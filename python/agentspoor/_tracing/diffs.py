@@ -28,9 +28,15 @@ def unquoted(name: str) -> str:
         return name
 
 
+def _name(header: str) -> str:
+    """git ends a name that has spaces with a tab, so other spaces at the end are an editor's."""
+    name, tab, _ = header.partition("\t")
+    return name if tab else name.rstrip()
+
+
 def _names(old: str, new: str) -> tuple[str | None, str | None]:
     """Without their prefixes: git's letters, or two folders that hold the same path."""
-    names = [unquoted(header.split("\t")[0].rstrip()) for header in (old, new)]
+    names = [unquoted(_name(header)) for header in (old, new)]
     parts = [name.partition("/") for name in names if name != "/dev/null"]
     starts, ends = {start for start, _, _ in parts}, {end for _, _, end in parts}
     are_letters = all(len(start) == 1 and start in "abciow12" for start in starts)
