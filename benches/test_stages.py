@@ -7,7 +7,7 @@ import corpus
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import search_job, text_question
 from agentspoor._engine.scanner import Scanner
-from agentspoor._joins.findings import Attribution, collect
+from agentspoor._joins.findings import attribute, collect
 from agentspoor._report.findings import who_lines
 from agentspoor._report.style import Style
 
@@ -36,7 +36,7 @@ def test_join(compare, store):
     chunks = list(Scanner(plan, search_job(question, "findings")))
     findings = compare(
         "stage: join (two hits for each agent)",
-        lambda: [found for found, _ in Attribution(plan, question, []).findings(collect(chunks))],
+        lambda: list(attribute(plan, question, collect(chunks), [])),
         rounds=3,
     )
     assert findings
