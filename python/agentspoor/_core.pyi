@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import final
 
 from agentspoor._engine.requests import Filter, Masking, Request, Selection, Step
-from agentspoor._engine.rows import About, AboutRule, Completed, Description, HomeRoots, ScanAccount
+from agentspoor._engine.rows import (
+    About,
+    AboutRule,
+    Batch,
+    Completed,
+    Description,
+    HomeRoots,
+    ScanAccount,
+)
 
 _Path = str | os.PathLike[str]
 
@@ -40,6 +48,7 @@ class Scan:
         roots: Sequence[_Path],
         indexes: Sequence[_Path],
         relatives: Relatives | None = None,
+        spool: Spool | None = None,
     ) -> Scan:
         """With `relatives`, the scan uses and adds to what that has looked up."""
     def poll(self) -> list[Chunk] | None:
@@ -48,6 +57,19 @@ class Scan:
         """The files and bytes read so far."""
     def finish(self) -> ScanAccount | None:
         """Stop the scan and give its account, the first time only."""
+
+@final
+class Spool:
+    """Holds the events of a `timeline` scan: `memory` bytes of them, and the rest in a file."""
+
+    def __new__(cls, memory: int) -> Spool: ...
+    def merge(self, dropped: Sequence[int]) -> Merge:
+        """Once the scan is over. The events of the `dropped` owners are left out."""
+
+@final
+class Merge:
+    def batch(self, size: int) -> Batch | None:
+        """The next events in time order, or None at the end."""
 
 @final
 class Masker:

@@ -104,7 +104,7 @@ def test_nothing_is_written_into_an_archive(busy, run, tmp_path):
     assert agentspoor.verify(out).ok
 
 
-@pytest.mark.parametrize("form", ["text", *export.WRITERS])
+@pytest.mark.parametrize("form", export.FORMATS)
 def test_anexport_replaces_an_earlier_one(busy, run, tmp_path, form):
     arguments = ("timeline", "--format", form, "-o", tmp_path / "out.jsonl", busy)
     run(*arguments, "--tool", "Nothing")

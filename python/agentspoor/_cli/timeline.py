@@ -3,15 +3,16 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import click
 
-from agentspoor._api.timeline import timeline as in_time_order
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_lines
+from agentspoor._engine.plan import Plan
+from agentspoor._joins.timeline import Timeline
 from agentspoor._model.errors import AgentspoorError, UsageError
 from agentspoor._report import export
 from agentspoor._report.hits import timeline_lines
@@ -67,12 +68,24 @@ def _refuse_evidence(out: Path) -> None:
         raise UsageError(f"{out} is not an earlier timeline and may be evidence; name another file")
 
 
+def _write(found: Timeline, form: str, file: IO[bytes]) -> None:
+    if form == "parquet":
+        from agentspoor._report import parquet
+
+        parquet.write(found, file)
+    elif form == "text":
+        lines = timeline_lines(found.events(), Style(sys.stdout, "never"))
+        file.writelines(f"{line}\n".encode() for line in lines)
+    else:
+        export.WRITERS[form](found.events(), file)
+
+
 @click.command()
 @options.paths_argument
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", *export.WRITERS]),
+    type=click.Choice(export.FORMATS),
     help="Default: text, or what the name of FILE suggests.",
 )
 @click.option("-o", "--out", type=click.Path(path_type=Path), metavar="FILE", help="Write to FILE.")
@@ -97,17 +110,13 @@ def timeline(paths: tuple[str, ...], form: str | None, out: Path | None, **given
             raise UsageError("Parquet is binary; name a file with -o")
     if out:
         _refuse_evidence(out)
-    with in_time_order(paths or None, **options.library_options(given)) as events:
-        style = Style(sys.stdout, "never" if out else given["color"])
-        lines = timeline_lines(events, style)
+    found = Timeline(Plan(paths or None, options.library_options(given)))
+    with closing(found.scanner):
         if out:
             with _replacing(out) as file:
-                if form == "text":
-                    file.writelines(f"{line}\n".encode() for line in lines)
-                else:
-                    export.WRITERS[form](events, file)
+                _write(found, form, file)
         elif form == "text":
-            write_lines(lines)
+            write_lines(timeline_lines(found.events(), Style(sys.stdout, given["color"])))
         else:
-            export.WRITERS[form](events, sys.stdout.buffer)
-    return account.report(events.account, given)
+            _write(found, form, sys.stdout.buffer)
+    return account.report(found.scanner.account(), given)

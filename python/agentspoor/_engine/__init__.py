@@ -9,6 +9,7 @@ from agentspoor import _core
 __version__ = _core.__version__
 HARNESSES = {description["name"]: description for description in _core.HARNESSES}
 UNRECOGNISED = _core.UNRECOGNISED
+EventSpool = _core.Spool
 Masker = _core.Masker
 Refused = _core.Refused
 Relatives = _core.Relatives

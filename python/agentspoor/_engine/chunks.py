@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         HitRows,
         Identity,
         IndexSummary,
+        Owners,
         PromptTable,
         Spawn,
         Standing,
@@ -70,7 +71,7 @@ class Head(NamedTuple):
         return self.kind == "session_metadata"
 
 
-def _source(chunk: Chunk, body: HitRows | EventRows) -> Source:
+def source_of(chunk: Chunk, body: HitRows | EventRows | Owners) -> Source:
     path = chunk.path
     transcript = chunk.transcript or path
     return Source(path, body["harness"], body["kind"], transcript, chunk.parents, body["identity"])
@@ -86,7 +87,7 @@ def read_hits(chunks: Iterable[Chunk]) -> Iterator[RawHit]:
     for chunk in chunks:
         body: HitRows = loads(chunk.json)
         put_prompts(body["rows"], body["prompts"])
-        source = _source(chunk, body)
+        source = source_of(chunk, body)
         for row in body["rows"]:
             yield row, source
 
@@ -94,7 +95,7 @@ def read_hits(chunks: Iterable[Chunk]) -> Iterator[RawHit]:
 def read_events(chunks: Iterable[Chunk]) -> Iterator[RawEvent]:
     for chunk in chunks:
         body: EventRows = loads(chunk.json)
-        source = _source(chunk, body)
+        source = source_of(chunk, body)
         for row in body["rows"]:
             yield row, source
 

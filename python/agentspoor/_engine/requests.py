@@ -126,7 +126,7 @@ class IndexJob(TypedDict):
 
 
 class PlainJob(TypedDict):
-    name: Literal["outline", "values"]
+    name: Literal["outline", "timeline", "values"]
 
 
 Job = SearchJob | HuntJob | EventsJob | HeadsJob | StatsJob | IndexJob | PlainJob

@@ -90,18 +90,17 @@ class TriggerRow(TypedDict):
     line: int | None
 
 
-class Row(TypedDict):
-    role: Role
-    type: EventType
+class Whose(TypedDict):
     session_id: str | None
     agent_id: str | None
     agent_type: str | None
     cwd: str | None
-    time: int | None
-    time_estimated: bool
-    line: int | None
+
+
+class MannerRow(TypedDict):
+    role: Role
+    type: EventType
     field: str | None
-    call_id: str | None
     tool: str | None
     canonical_tool: str | None
     kind: Kind | None
@@ -111,6 +110,13 @@ class Row(TypedDict):
     allowed_by: Authority | None
     permission_mode: str | None
     model: str | None
+    time_estimated: bool
+
+
+class Row(Whose, MannerRow):
+    time: int | None
+    line: int | None
+    call_id: str | None
     ran_instead: str | None
     result_line: int | None
     origin: Origin
@@ -215,6 +221,33 @@ class HitRow(Row):
 class EventRows(About):
     identity: Identity
     rows: list[EventRow]
+
+
+class OwnerRow(Whose):
+    number: int
+    is_mirror: bool
+    has_calls: bool
+    has_words: bool
+
+
+class Owners(About):
+    identity: Identity
+    owners: list[OwnerRow]
+
+
+class Manners(TypedDict):
+    manners: list[MannerRow]
+
+
+class Column(Protocol):
+    def __len__(self) -> int: ...
+    def values(self) -> list[Any]: ...
+    def buffers(self) -> list[bytes]:
+        """Those of an Arrow array of 64-bit numbers, or of large strings."""
+
+
+# Events by column. `owner` and `manner` hold numbers of those, and `input` holds JSON.
+Batch = dict[str, Column]
 
 
 class HitRows(About):
@@ -336,6 +369,7 @@ class ScanAccount(TypedDict):
     bytes: int
     indexed: int
     filtered: int
+    too_old: int
     failed: int
     transcripts: int
     matched: int

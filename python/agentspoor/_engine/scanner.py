@@ -33,6 +33,7 @@ class Scanner:
         shard: Shard | None = None,
         indexes: Sequence[str] | None = None,
         relatives: _core.Relatives | None = None,
+        spool: _core.Spool | None = None,
     ) -> None:
         options, whole = plan.options, files is None
         self.plan = plan
@@ -58,7 +59,7 @@ class Scanner:
         }
         try:
             self._scan = _core.Scan(
-                {"job": job, "settings": settings}, self._roots, indexes, relatives
+                {"job": job, "settings": settings}, self._roots, indexes, relatives, spool
             )
         except _core.Refused as error:
             raise UsageError(self._explain(job, error)) from None

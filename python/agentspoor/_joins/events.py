@@ -1,4 +1,4 @@
-"""Puts the events of several files in order, without those that only repeat another."""
+"""The events of one session, agent by agent."""
 
 from __future__ import annotations
 
@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from agentspoor._engine.chunks import read_events
 from agentspoor._engine.scanner import Scanner
-from agentspoor._joins.copies import ORIGIN_RANK
-from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import Selection
 from agentspoor._joins.spool import Spool
 
@@ -34,7 +32,6 @@ def _merged(events: Iterable[RawEvent], chosen: Selection) -> Iterator[RawEvent]
 
 
 def scan_session(chosen: Selection, job: EventsJob) -> tuple[Iterator[RawEvent], Scanner]:
-    """The events of a session, agent by agent."""
     scanner = Scanner(chosen.plan, job, files=chosen.files, threads=1)
     scanner.notes += chosen.notes
     events = (
@@ -43,34 +40,3 @@ def scan_session(chosen: Selection, job: EventsJob) -> tuple[Iterator[RawEvent],
         if chosen.takes(source.path, row["session_id"], row["agent_id"])
     )
     return _merged(events, chosen) if chosen.has_pieces else events, scanner
-
-
-def in_time_order(events: Iterable[RawEvent], overlay: Overlay) -> Iterator[RawEvent]:
-    spool: Spool[RawEvent] = Spool()
-    in_database, with_calls = set(), set()
-    for row, source in events:
-        if row["type"] in ("call", "result") and row["origin"] != "mirror":
-            with_calls.add(row["session_id"])
-        if source.kind == "database" and row["type"] != "context":
-            in_database.add((row["session_id"], row["agent_id"]))
-        time = float("inf") if row["time"] is None else row["time"]
-        spool.add((time, ORIGIN_RANK[row["origin"]], source.path), (row, source), _weight(row))
-    now, seen = None, dict[tuple[object, ...], str]()
-    for _, (row, source) in spool:
-        # A mirror gives way to a database, or to the session that its work was handed to.
-        if row["origin"] == "mirror":
-            handed_to = overlay.harnesses[source.harness].handed_to(source.path)
-            if (row["session_id"], row["agent_id"]) in in_database or (
-                handed_to and handed_to in with_calls
-            ):
-                continue
-        # A fork or a second copy of a file repeats a record with its time unchanged.
-        if row["time"] != now:
-            now, seen = row["time"], {}
-        if row["record_id"]:
-            name: tuple[object, ...] = (row["record_id"], row["part"])
-        else:
-            name = (row["session_id"], row["agent_id"], row["line"], row["call_id"])
-        key = (name, row["type"], row["text"][:200])
-        if now is None or seen.setdefault(key, source.path) == source.path:
-            yield row, source

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from agentspoor._archive.layout import is_superseded, unversioned
 from agentspoor._engine.chunks import read_hits
@@ -23,9 +22,12 @@ from agentspoor._joins.search import Search
 from agentspoor._joins.shelf import Shelf
 from agentspoor._joins.spool import Spool
 from agentspoor._joins.verdicts import Verdicts
+from agentspoor._model.record import draft, finished
 from agentspoor._model.records import Change, Finding, Location
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from agentspoor._engine.chunks import RawHit, Source
     from agentspoor._engine.requests import Filter, HuntJob, Question, SearchJob
     from agentspoor._engine.rows import Chunk, Handoff
@@ -87,6 +89,12 @@ def _loose_key(hit: RawHit) -> Key:
     """A copy may not know which session it came from, so a text's key leaves that out."""
     key = same_key(*hit)
     return key if key.id else key._replace(aspect="")
+
+
+def _location(path: Path, line: int | None) -> Location:
+    location = draft(Location)()
+    location.path, location.line = path, line
+    return cast("Location", finished(location))
 
 
 class Attribution:
@@ -256,25 +264,22 @@ class Attribution:
             disputed |= outer.is_disputed
             if row["type"] == "prompt":
                 row["role"], row["type"] = "said", "brief"
-        copies = {(at.path, copy["line"]): None for copy, at in group.copies}
-        span, result, blamed = row["span"], row["result_line"], row["blamed"]
-        make = partial(Change, **blamed) if blamed else Finding
-        return make(
-            **overlay.placed(row, source),
-            snippet=row["snippet"],
-            span=(span[0], span[1]) if span else None,
-            target=row["target"],
-            result=Location(path=overlay.path(source.transcript), line=result) if result else None,
-            chain=tuple(links),
-            prompt=cause.prompt,
-            copies=tuple([Location(path=overlay.path(path), line=line) for path, line in copies]),
-            copies_omitted=group.omitted,
-            uncertain=group.uncertain or disputed or row["origin"] == "doubtful",
-            job=harness.job(source.path, session),
-            change=row["change"],
-            error=row["error"],
-            trigger=cause.trigger,
-        )
+        span, line, blamed = row["span"], row["result_line"], row["blamed"]
+        found = overlay.placed(Change if blamed else Finding, row, source)
+        found.snippet, found.span = row["snippet"], (span[0], span[1]) if span else None
+        found.target, found.change, found.error = row["target"], row["change"], row["error"]
+        found.result = _location(overlay.path(source.transcript), line) if line else None
+        found.chain, (found.prompt, found.trigger) = tuple(links), cause
+        found.copies, found.copies_omitted = (), group.omitted
+        if group.copies:
+            copies = {(at.path, copy["line"]): None for copy, at in group.copies}
+            found.copies = tuple([_location(overlay.path(path), line) for path, line in copies])
+        found.uncertain = group.uncertain or disputed or row["origin"] == "doubtful"
+        found.job = harness.job(source.path, session)
+        if blamed:
+            found.effect, found.inferred = blamed["effect"], blamed["inferred"]
+            found.diff, found.possible = blamed["diff"], blamed["possible"]
+        return cast("Finding", finished(found))
 
 
 def attribute(

@@ -10,6 +10,7 @@ from agentspoor._engine.plan import Plan
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.search import Search
 from agentspoor._joins.spool import Spool
+from agentspoor._model.record import finished
 from agentspoor._model.records import Hit
 
 if TYPE_CHECKING:
@@ -25,16 +26,12 @@ def scan_hits(
         overlay = Overlay(plan)
         for row, source in read_hits(search):
             if overlay.is_wanted(row, source):
-                span = row["span"]
-                yield Hit(
-                    **overlay.placed(row, source),
-                    snippet=row["snippet"],
-                    span=(span[0], span[1]) if span else None,
-                    target=row["target"],
-                    change=row["change"],
-                    before=tuple([overlay.event(near, source) for near in row.get("before", ())]),
-                    after=tuple([overlay.event(near, source) for near in row.get("after", ())]),
-                )
+                hit, span = overlay.placed(Hit, row, source), row["span"]
+                hit.snippet, hit.span = row["snippet"], (span[0], span[1]) if span else None
+                hit.target, hit.change = row["target"], row["change"]
+                hit.before = tuple([overlay.event(near, source) for near in row.get("before", ())])
+                hit.after = tuple([overlay.event(near, source) for near in row.get("after", ())])
+                yield finished(hit)
 
     return hits(), search
 

@@ -6,48 +6,37 @@ import os
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from agentspoor._engine.plan import Plan
 from agentspoor._harness import harnesses
+from agentspoor._model.record import draft, finished
 from agentspoor._model.records import Event
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
-    from datetime import datetime
-    from typing import TypedDict
-
     from agentspoor._engine.chunks import Source
-    from agentspoor._engine.rows import EventRow, Row
-    from agentspoor._model.records import Authority, EventType, Kind, Outcome, Reason, Role
+    from agentspoor._engine.rows import EventRow, MannerRow, Row, Whose
 
-    class Placed(TypedDict):
-        """The fields that events, hits and findings share."""
+# The fields that many of a file's records share, and those that take few values in any file.
+OWNER = ("harness", "session_id", "agent_id", "agent_type", "cwd", "path", "host")
+MANNER = (
+    "role", "type", "field", "tool", "canonical_tool", "kind", "outcome", "outcome_reason",
+    "exit_code", "allowed_by", "permission_mode", "model", "time_estimated",
+)  # fmt: skip
+# Their values, in that order.
+Owner = tuple[str | None, str | None, str | None, str | None, str | None, Path, str | None]
+Manner = tuple[str | int | None, ...]
 
-        role: Role
-        type: EventType
-        harness: str | None
-        session_id: str | None
-        agent_id: str | None
-        agent_type: str | None
-        cwd: str | None
-        time: datetime | None
-        path: Path
-        line: int | None
-        field: str | None
-        call_id: str | None
-        tool: str | None
-        canonical_tool: str | None
-        kind: Kind | None
-        outcome: Outcome | None
-        time_estimated: bool
-        host: str | None
-        outcome_reason: Reason | None
-        exit_code: int | None
-        allowed_by: Authority | None
-        permission_mode: str | None
-        model: str | None
-        ran_instead: str | None
+
+def set_shared(to: Any, owner: Owner, manner: Manner) -> None:
+    """`to` is the draft of an event, a hit or a finding."""
+    to.harness, to.session_id, to.agent_id, to.agent_type, to.cwd, to.path, to.host = owner
+    (
+        to.role, to.type, to.field, to.tool, to.canonical_tool, to.kind, to.outcome,
+        to.outcome_reason, to.exit_code, to.allowed_by, to.permission_mode, to.model,
+        to.time_estimated,
+    ) = manner  # fmt: skip
 
 
 class Overlay:
@@ -81,49 +70,60 @@ class Overlay:
         app = self.harnesses[harness].app(path, session_id)
         return app.harness if app else harness
 
-    def is_wanted(self, row: Row, source: Source) -> bool:
+    def is_wanted(self, row: Whose, source: Source) -> bool:
         unasked = self.plan.unasked
         return (
             not unasked or self.label(source.harness, source.path, row["session_id"]) not in unasked
         )
 
-    def placed(self, row: Row, source: Source) -> Placed:
+    def owner(self, row: Whose, source: Source) -> Owner:
         masked, session, agent = self.masked_name, row["session_id"], row["agent_id"]
-        agent_type, call = row["agent_type"], row["call_id"]
+        agent_type, path = row["agent_type"], source.path
         if agent and not agent_type and agent == source.identity["agent_id"]:
             sidecar = self.harnesses[source.harness].sidecar(source.transcript)
             agent_type = sidecar.agent_type if sidecar else None
-        harness = self.label(source.harness, source.path, session)
+        harness = self.label(source.harness, path, session)
         if self.plan.is_secret:
-            session, agent, call = masked(session), masked(agent), masked(call)
-        return {
-            "role": row["role"],
-            "type": row["type"],
-            "harness": harness,
-            "session_id": session,
-            "agent_id": agent,
-            "agent_type": masked(agent_type),
-            "cwd": masked(row["cwd"]),
-            "time": from_micros(row["time"]),
-            "path": self.path(source.path),
-            "line": row["line"],
-            "field": row["field"],
-            "call_id": call,
-            "tool": masked(row["tool"]),
-            "canonical_tool": masked(row["canonical_tool"]),
-            "kind": row["kind"],
-            "outcome": row["outcome"],
-            "time_estimated": row["time_estimated"],
-            "host": self.host(source.path) if self.plan.roots.archives else None,
-            "outcome_reason": row["outcome_reason"],
-            "exit_code": row["exit_code"],
-            "allowed_by": row["allowed_by"],
-            "permission_mode": masked(row["permission_mode"]),
-            "model": masked(row["model"]),
-            "ran_instead": row["ran_instead"],
-        }
+            session, agent = masked(session), masked(agent)
+        host = self.host(path) if self.plan.roots.archives else None
+        return (
+            harness,
+            session,
+            agent,
+            masked(agent_type),
+            masked(row["cwd"]),
+            self.path(path),
+            host,
+        )
+
+    def manner(self, row: MannerRow) -> Manner:
+        masked = self.masked_name
+        return (
+            row["role"],
+            row["type"],
+            row["field"],
+            masked(row["tool"]),
+            masked(row["canonical_tool"]),
+            row["kind"],
+            row["outcome"],
+            row["outcome_reason"],
+            row["exit_code"],
+            row["allowed_by"],
+            masked(row["permission_mode"]),
+            masked(row["model"]),
+            row["time_estimated"],
+        )
+
+    def placed(self, cls: type, row: Row, source: Source) -> Any:
+        """A `draft` with the fields that events, hits and findings share."""
+        made, call = draft(cls)(), row["call_id"]
+        set_shared(made, self.owner(row, source), self.manner(row))
+        made.call_id = self.masked_name(call) if self.plan.is_secret else call
+        made.time, made.line = from_micros(row["time"]), row["line"]
+        made.ran_instead = row["ran_instead"]
+        return made
 
     def event(self, row: EventRow, source: Source) -> Event:
-        return Event(
-            **self.placed(row, source), text=row["text"], input=row["input"], diff=row["diff"]
-        )
+        event = self.placed(Event, row, source)
+        event.text, event.input, event.diff = row["text"], row["input"], row["diff"]
+        return cast("Event", finished(event))

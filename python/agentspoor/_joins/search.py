@@ -42,8 +42,10 @@ class Search(Scanner):
             yield f"{flags} removed {plural(account['matched'], 'hit')}"
         else:
             yield from account["hints"]
-        if account["filtered"] and (flags := self._flags(_OF_FILES)):
-            yield f"{flags} left {plural(account['filtered'], 'file')} unsearched"
+        if too_old := account["too_old"]:
+            yield f"--since left {plural(too_old, 'file')} unopened, as last changed before then"
+        if (others := account["filtered"] - too_old) and (flags := self._flags(_OF_FILES)):
+            yield f"{flags} left {plural(others, 'file')} unsearched"
 
     def _check(self, account: ScanAccount) -> None:
         """Work that was handed to a session which the scan did not see makes it incomplete."""

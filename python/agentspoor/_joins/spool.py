@@ -15,6 +15,14 @@ _BATCH = 32
 _KEY = itemgetter(0)
 
 
+def no_room(error: OSError, folder: str | None) -> AgentspoorError:
+    named = f" {folder}" if folder else ""
+    return AgentspoorError(
+        f"the temporary folder{named} is full or cannot be written ({error.strerror}); "
+        "make room there, or set TMPDIR to another folder"
+    )
+
+
 class Spool(Generic[T]):
     """Gives items back in order of their keys, once. Equal keys keep their order.
 
@@ -43,11 +51,7 @@ class Spool(Generic[T]):
                 # Closing tries the failed write again.
                 with suppress(OSError):
                     self._file.close()
-            folder = f" {tempfile.tempdir}" if tempfile.tempdir else ""
-            raise AgentspoorError(
-                f"the temporary folder{folder} is full or cannot be written ({error.strerror}); "
-                "make room there, or set TMPDIR to another folder"
-            ) from None
+            raise no_room(error, tempfile.tempdir) from None
 
     def _write_run(self) -> None:
         import pickle

@@ -2,8 +2,10 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from types import MemberDescriptorType
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -11,6 +13,8 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 from agentspoor._model.times import rfc3339
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+# The options of a dataclass, and the methods that each has it write.
+_WRITTEN = {"init": ("__init__",), "repr": ("__repr__",), "eq": ("__eq__", "__hash__")}
 
 
 class Record:
@@ -56,14 +60,56 @@ def _set_state(self: Record, state: dict[str, object] | list[object]) -> None:
         object.__setattr__(self, name, value)
 
 
+class _Deferred:
+    """Stands for a method that `dataclasses` writes, until it is first used.
+
+    Writing them all would be a fifth of a command's start-up, and few are ever called.
+    """
+
+    def __init__(self, cls: type[Record], name: str) -> None:
+        self._cls, self._name = cls, name
+
+    def __get__(self, instance: Record | None, owner: type | None = None) -> object:
+        cls, name = self._cls, self._name
+        own = {field.name: copy(field) for field in cls.__dataclass_fields__.values()}
+        annotations = {field.name: field.type for field in own.values()}
+        twin: type = type(cls.__qualname__, (), {**own, "__annotations__": annotations})
+        twin.__module__, twin.__doc__ = cls.__module__, "Lends its methods."
+        wanted = {option: name in methods for option, methods in _WRITTEN.items()}
+        method = vars(dataclasses.dataclass(twin, frozen=True, **wanted))[name]
+        setattr(cls, name, method)
+        return method.__get__(instance, owner)
+
+
 @dataclass_transform(
     frozen_default=True, kw_only_default=True, field_specifiers=(dataclasses.field,)
 )
 def record(cls: type[_R]) -> type[_R]:
     """Makes a frozen dataclass that is pickled by field name, so that fields can be added."""
-    made = dataclasses.dataclass(frozen=True, slots=True, kw_only=True)(cls)
+    unwritten = dict.fromkeys(_WRITTEN, False)
+    made = dataclasses.dataclass(cls, frozen=True, slots=True, kw_only=True, **unwritten)
+    for option, methods in _WRITTEN.items():
+        setattr(vars(made)["__dataclass_params__"], option, True)
+        for name in methods:
+            setattr(made, name, _Deferred(made, name))
     made.__getstate__ = _get_state  # type: ignore[method-assign,assignment]
     made.__setstate__ = _set_state  # type: ignore[attr-defined]
+    return made
+
+
+@cache
+def draft(cls: type) -> Callable[[], Any]:
+    """Makes blank records, for code that makes very many: it is several times faster than `cls()`.
+
+    The caller sets every field, and then has it `finished`.
+    """
+    plain = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
+    return type(cls.__name__, (cls,), {"__slots__": (), **plain})
+
+
+def finished(made: Any) -> Any:
+    """Makes a draft the frozen record that it stands for."""
+    made.__class__ = made.__class__.__base__
     return made
 
 
@@ -94,21 +140,21 @@ def paths_on_demand(cls: type[Record], *fields: str) -> None:
         setattr(cls, name, _OnDemand(vars(cls)[name]))
 
 
-def _readable(path: str) -> str:
+def readable(path: str) -> str:
     return path if path.isascii() else os.fsencode(path).decode(errors="replace")
 
 
 def path_fields(name: str, path: str) -> dict[str, str]:
-    if (readable := _readable(path)) == path:
+    if (shown := readable(path)) == path:
         return {name: path}
     from base64 import b64encode
 
-    return {name: readable, f"{name}_base64": b64encode(os.fsencode(path)).decode()}
+    return {name: shown, f"{name}_base64": b64encode(os.fsencode(path)).decode()}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Path):
-        return _readable(str(value))
+        return readable(str(value))
     if isinstance(value, datetime):
         return rfc3339(value)
     if isinstance(value, Record):

@@ -75,6 +75,8 @@ class Link(Record):
 
 @record
 class _Placed(Record):
+    """What events, hits and findings share."""
+
     role: Role
     type: EventType
     harness: str | None

@@ -78,7 +78,7 @@ def _from_text(text: str, is_end: bool) -> datetime | date | timedelta:
 
 
 def from_micros(micros: int | None) -> datetime | None:
-    return None if micros is None else _EPOCH + timedelta(0, 0, micros)
+    return None if micros is None else _EPOCH + _MICROSECOND * micros
 
 
 def to_micros(moment: datetime) -> int:

@@ -1,11 +1,10 @@
-"""Writes events as JSON Lines, Timesketch JSON Lines, CSV or Parquet, a few at a time."""
+"""Writes events as JSON Lines, Timesketch JSON Lines or CSV, one at a time."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
-from itertools import islice
 from typing import IO, Any
 
 from agentspoor._model.errors import UsageError
@@ -114,34 +113,9 @@ def require_pyarrow() -> None:
         raise UsageError("Parquet needs pyarrow: install agentspoor with its [parquet] extra")
 
 
-def _groups(events: Iterable[Event]) -> Iterator[list[dict[str, Any]]]:
-    rows: Iterator[dict[str, Any]] = (_flat(event) | {"time": event.time} for event in events)
-    group: list[dict[str, Any]] = []
-    weight = 0
-    while more := list(islice(rows, 16)):
-        group += more
-        weight += sum(1000 + len(row["text"]) + len(row["input"] or "") for row in more)
-        if weight > 24 << 20:
-            yield group
-            group, weight = [], 0
-    yield group
-
-
-def _parquet(events: Iterable[Event], out: IO[bytes]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    types = {"time": pa.timestamp("us", "UTC"), "time_estimated": pa.bool_(), "line": pa.int64()}
-    types["exit_code"] = pa.int64()
-    schema = pa.schema([(name, types.get(name, pa.string())) for name in COLUMNS])
-    with pq.ParquetWriter(out, schema, compression="zstd") as writer:
-        for group in _groups(events):
-            writer.write_table(pa.Table.from_pylist(group, schema))
-
-
 WRITERS: dict[str, Callable[[Iterable[Event], IO[bytes]], None]] = {
     "jsonl": _jsonl,
     "csv": _csv,
     "timesketch": _timesketch,
-    "parquet": _parquet,
 }
+FORMATS = ("text", *WRITERS, "parquet")

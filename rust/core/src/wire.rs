@@ -21,8 +21,9 @@ pub use crate::scan::{Account, Chunk, Settings};
 pub use crate::search::mask::Masking;
 pub use crate::search::query::Question;
 use crate::search::query::{Clue, Side};
+use crate::task::timeline::Spool;
 
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
     pub job: Job,
@@ -30,6 +31,9 @@ pub struct Request {
     /// Index folders to use or, for `Job::Index`, the one to build.
     #[serde(skip)]
     pub indexes: Vec<PathBuf>,
+    /// For `Job::Timeline` to fill.
+    #[serde(skip)]
+    pub spool: Arc<Spool>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -41,6 +45,8 @@ pub enum Job {
     Hunt(HuntJob),
     /// Gives `Rows` of `Event`.
     Events(EventsJob),
+    /// Gives `Owners` for each file, and `Manners` last. The events go to `Request::spool`.
+    Timeline,
     Heads(HeadsJob),
     Outline,
     /// Gives `Tallies`.
@@ -293,6 +299,58 @@ fn effect_name<S: Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S
         Effect::Move => "move",
         Effect::Read => "read",
     })
+}
+
+#[derive(Serialize)]
+pub struct Owners {
+    pub identity: Identity,
+    pub owners: Vec<OwnerRow>,
+}
+
+/// Whose some of a file's events are, and where they happened.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Owner {
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
+    pub cwd: Option<String>,
+    pub is_mirror: bool,
+}
+
+#[derive(Serialize)]
+pub struct OwnerRow {
+    /// Counted from 0 over the whole scan.
+    pub number: usize,
+    #[serde(flatten)]
+    pub owner: Owner,
+    /// It has a call or a result.
+    pub has_calls: bool,
+    /// It has an event that is not context.
+    pub has_words: bool,
+}
+
+/// A manner's place in the list is its number.
+#[derive(Serialize)]
+pub struct Manners {
+    pub manners: Vec<Manner>,
+}
+
+/// The members of a row that take few values.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Manner {
+    pub role: Role,
+    pub r#type: EventType,
+    pub field: Option<String>,
+    pub tool: Option<String>,
+    pub canonical_tool: Option<String>,
+    pub kind: Option<Kind>,
+    pub outcome: Option<Outcome>,
+    pub outcome_reason: Option<Reason>,
+    pub exit_code: Option<i64>,
+    pub allowed_by: Option<Authority>,
+    pub permission_mode: Option<String>,
+    pub model: Option<String>,
+    pub time_estimated: bool,
 }
 
 #[derive(Serialize)]

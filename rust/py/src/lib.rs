@@ -3,6 +3,7 @@
 mod files;
 mod rules;
 mod scan;
+mod timeline;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -98,6 +99,9 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<rules::Rules>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<scan::Chunk>()?;
+    module.add_class::<timeline::Spool>()?;
+    module.add_class::<timeline::Merge>()?;
+    module.add_class::<timeline::Column>()?;
     module.add_function(wrap_pyfunction!(mask_text, module)?)?;
     files::register(module)
 }

@@ -15,6 +15,7 @@ use pyo3::types::PyBytes;
 use pythonize::depythonize;
 
 use crate::files::Relatives;
+use crate::timeline::Spool;
 use crate::{names, refused};
 
 /// Python handles Ctrl-C between waits of this length.
@@ -53,15 +54,17 @@ impl Scan {
 #[pymethods]
 impl Scan {
     #[new]
-    #[pyo3(signature = (request, roots, indexes, relatives = None))]
+    #[pyo3(signature = (request, roots, indexes, relatives = None, spool = None))]
     fn new(
         py: Python,
         request: &Bound<PyAny>,
         roots: Vec<PathBuf>,
         indexes: Vec<PathBuf>,
         relatives: Option<&Relatives>,
+        spool: Option<&Spool>,
     ) -> PyResult<Self> {
-        let mut request = Request { indexes, ..depythonize(request)? };
+        let spool = spool.map(|own| own.0.clone()).unwrap_or_default();
+        let mut request = Request { indexes, spool, ..depythonize(request)? };
         request.settings.roots = roots;
         request.settings.memo = relatives.map(|own| own.0.clone()).unwrap_or_default();
         let running = py.detach(|| task::start(request)).map_err(|refusal| refused(py, refusal))?;
@@ -145,6 +148,7 @@ struct Account {
     bytes: u64,
     indexed: u64,
     filtered: u64,
+    too_old: u64,
     failed: u64,
     transcripts: u64,
     matched: u64,
@@ -182,6 +186,7 @@ impl From<wire::Account> for Account {
             bytes: account.bytes,
             indexed: account.indexed,
             filtered: account.filtered,
+            too_old: account.too_old,
             failed: account.failed,
             transcripts: account.transcripts,
             matched: account.matched,

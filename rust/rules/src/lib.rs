@@ -146,6 +146,11 @@ impl Rules {
         self.by_kind[Kind::Process as usize].iter().any(|&index| !self.rules[index].is_wordwise)
     }
 
+    /// How many microseconds before an alert a step can bear on it. None if there is no limit.
+    pub fn look_back(&self) -> Option<i64> {
+        self.sequences.iter().try_fold(0, |longest, own| Some(own.look_back()?.max(longest)))
+    }
+
     pub fn see_current_directory(&self) -> bool {
         self.tests(|field| field == "CurrentDirectory")
     }

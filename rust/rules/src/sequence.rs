@@ -58,6 +58,10 @@ pub struct Sequence {
     pub members: Vec<Member>,
 }
 
+fn micros(seconds: u64) -> u64 {
+    seconds.saturating_mul(MICROS).min(1 << 60)
+}
+
 fn negates(condition: &ConditionExpr) -> bool {
     match condition {
         ConditionExpr::And(inner) | ConditionExpr::Or(inner) => inner.iter().any(negates),
@@ -135,9 +139,15 @@ impl Sequence {
         counted.iter().all(Option::is_some).then_some(tie)
     }
 
+    /// Any other kind starts afresh at a time that depends on all that came before.
+    pub fn look_back(&self) -> Option<i64> {
+        let CompiledCorrelation { correlation_type, window_mode, .. } = self.compiled;
+        (correlation_type == CorrelationType::TemporalOrdered && window_mode == WindowMode::Sliding)
+            .then(|| micros(self.compiled.timespan_secs) as i64)
+    }
+
     fn open(&self, window: &mut Window, steps: &[Step], time: i64) {
         let CompiledCorrelation { timespan_secs, window_mode, gap_secs, .. } = self.compiled;
-        let micros = |seconds: u64| seconds.saturating_mul(MICROS).min(1 << 60);
         let (span, gap) = (micros(timespan_secs), gap_secs.map(micros));
         if apply_window_open(&mut window.state, time, span, window_mode, gap)
             == WindowDecision::Reset

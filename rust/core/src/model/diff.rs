@@ -19,7 +19,13 @@ fn showable(text: &str) -> Cow<'_, str> {
 }
 
 fn marked(mark: char, lines: &[&str]) -> String {
-    lines.iter().map(|line| format!("{mark}{line}\n")).collect()
+    let mut text = String::with_capacity(lines.iter().map(|line| line.len() + 2).sum());
+    for line in lines {
+        text.push(mark);
+        text.push_str(line);
+        text.push('\n');
+    }
+    text
 }
 
 pub fn added(text: &str) -> String {

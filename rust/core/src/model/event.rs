@@ -8,7 +8,7 @@ use super::{Body, Call, Glance, Input, Kind, Step, Verdict};
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventType {
     Prompt,
@@ -25,7 +25,7 @@ pub enum EventType {
     Fragment,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Did,

@@ -24,8 +24,10 @@ pub struct Account {
     pub bytes: u64,
     pub indexed: u64,
     pub filtered: u64,
+    /// Of `filtered`, those that had not changed since before `since`.
+    pub too_old: u64,
     pub failed: u64,
-    /// Of `files`, those that hold a session's events.
+    /// Of `files` and `too_old`, those that hold a session's events.
     pub transcripts: u64,
     /// Events that matched, and how many of those the filters let through.
     pub matched: u64,
@@ -84,6 +86,7 @@ impl Account {
         self.bytes += other.bytes;
         self.indexed += other.indexed;
         self.filtered += other.filtered;
+        self.too_old += other.too_old;
         self.failed += other.failed;
         self.transcripts += other.transcripts;
         self.matched += other.matched;

@@ -4,6 +4,7 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
 use crate::harness::Harness;
+use crate::io::disk::Stat;
 use crate::model::time::Micros;
 use crate::model::{Event, EventType, Outcome, Role, known};
 
@@ -38,6 +39,17 @@ pub struct Work<'a> {
 
 /// The earliest and the latest that something can be.
 pub type Period = (Option<Micros>, Option<Micros>);
+
+/// The latest time that a record in this file can have, going by its change time, which unlike
+/// the modification time cannot be set. None where the system keeps no such time.
+pub fn latest_record(stat: &Stat) -> Option<Micros> {
+    /// For clocks that disagree, and file systems that keep local time.
+    const MARGIN: Micros = 24 * 3600 * 1_000_000;
+    /// The year 2020. Images and some mounts give every file a fixed time long before any agent.
+    const PLAUSIBLE: Micros = 1_577_836_800 * 1_000_000;
+    let is_kept = cfg!(unix) && stat.changed / 1000 > PLAUSIBLE;
+    is_kept.then(|| stat.changed.max(stat.modified) / 1000 + MARGIN)
+}
 
 /// Ids ignore case.
 pub fn starts_id(prefix: &str, id: &str) -> bool {

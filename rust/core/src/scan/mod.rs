@@ -94,6 +94,10 @@ impl Shared {
             && self.globs.as_ref().is_none_or(|globs| globs.is_match(name))
     }
 
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
     pub fn advance(&self, files: u64, bytes: u64) {
         self.files.fetch_add(files, Relaxed);
         self.bytes.fetch_add(bytes, Relaxed);
@@ -181,7 +185,7 @@ impl Scan {
 
     /// Stops the scan if it is still running. None means that a thread panicked.
     pub fn finish(self) -> Option<Account> {
-        self.shared.cancelled.store(true, Relaxed);
+        self.shared.cancel();
         drop(self.receiver);
         self.handle.join().ok()
     }

@@ -9,17 +9,23 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Sender;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::filter::starts_id;
+use super::filter::{latest_record, starts_id};
 use super::walk::Visitor;
 use super::{Account, Entry, Shard, Shared, Status};
 use crate::harness::{self, Class, source, with_parts};
 use crate::io::disk::{self, Opened, Window};
+use crate::model::time::Micros;
 
 /// What a scan does with each file. One task serves all threads.
 pub trait Task: Send + Sync {
     /// Whether to be given files of this class. The rest are counted as skipped.
     fn wants(&self, class: Class) -> bool {
         class.is_searched()
+    }
+
+    /// How long before `since` a record can still bear on the answer. None if any record can.
+    fn look_back(&self) -> Option<Micros> {
+        None
     }
 
     /// Handles one file that passed the filters on its name and place, and says how to count it.
@@ -148,6 +154,15 @@ impl<'a> Worker<'a> {
             || self.shared.globs.as_ref().is_some_and(|globs| !globs.is_match(name()))
             || filter.by_name && filter.session_id.as_ref().is_some_and(other_session)
     }
+
+    /// The size of a file that has not changed for too long to hold a record that matters.
+    fn size_if_too_old(&self, entry: &Entry) -> Option<u64> {
+        let earliest = self.shared.filter.since?.saturating_sub(self.task.look_back()?);
+        // A database's news lie in its log, and only its content says what an unknown file is.
+        let is_told = !matches!(entry.source.class, Class::Database | Class::Unknown);
+        let stat = is_told.then(|| entry.stat().ok())??;
+        (latest_record(&stat)? < earliest).then_some(stat.size)
+    }
 }
 
 impl Visitor for Worker<'_> {
@@ -166,6 +181,11 @@ impl Visitor for Worker<'_> {
         }
         let task = self.task;
         let status = if self.is_filtered(&entry) {
+            Status::Filtered
+        } else if let Some(size) = self.size_if_too_old(&entry) {
+            // Its time has answered the question, so a miss can still be conclusive.
+            self.account.transcripts += u64::from(size > 0 && entry.source.class.is_conversation());
+            self.account.too_old += 1;
             Status::Filtered
         } else {
             match catch_unwind(AssertUnwindSafe(|| task.file(&mut entry, self))) {

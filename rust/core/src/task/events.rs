@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::queue::{Queue, Release};
+use super::queue::{Courier, Queue, Release};
 use super::row;
 use super::screen::Screen;
 use crate::harness::{Class, Source, spill};
@@ -80,13 +80,25 @@ impl Task for EventsJob {
     }
 
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
+        self.read(entry, worker, None)
+    }
+}
+
+impl EventsJob {
+    pub(super) fn read(
+        &self,
+        entry: &mut Entry,
+        worker: &mut Worker,
+        courier: Option<&mut dyn Courier>,
+    ) -> io::Result<Status> {
         let opened = match worker.open(entry)? {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
         let screen = Screen::new(worker.shared, &entry.source, &opened);
-        let queue = Queue::new(worker, &entry.source, &opened, Release::ALL);
+        let mut queue = Queue::new(worker, &entry.source, &opened, Release::ALL);
+        queue.courier = courier.map(|courier| courier as _);
         let mut sink = EventSink { job: self, queue, screen, shown: false };
         let mut state = read::read(&entry.source, &opened, &mut window, context, &mut sink)?;
         sink.queue.finish(&mut state);

@@ -14,6 +14,7 @@ mod screen;
 mod scripts;
 mod search;
 mod stats;
+pub mod timeline;
 mod values;
 
 use serde::Serialize;
@@ -25,11 +26,12 @@ use crate::scan::{Chunk, Refusal, Scan, Task, Worker};
 use crate::search::mask::Masker;
 use crate::wire::{About, Job, Request};
 
-pub fn start(Request { job, settings, indexes }: Request) -> Result<Scan, Refusal> {
+pub fn start(Request { job, settings, indexes, spool }: Request) -> Result<Scan, Refusal> {
     let task: Box<dyn Task> = match job {
         Job::Search(job) => Box::new(search::Search::new(job, indexes)?),
         Job::Hunt(job) => Box::new(hunt::Hunt::new(job)?),
         Job::Events(job) => Box::new(job),
+        Job::Timeline => Box::new(timeline::Timeline(spool)),
         Job::Heads(job) => Box::new(job),
         Job::Outline => Box::new(outline::Outline),
         Job::Stats { answers } => Box::new(stats::Stats { answers }),

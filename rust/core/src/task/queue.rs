@@ -60,7 +60,14 @@ impl Release {
     pub const ALL: Self = Self { filters: true, sends: true, limit: u64::MAX };
 }
 
+/// Takes a file's rows, a few at a time.
+pub trait Courier {
+    fn send(&mut self, worker: &mut Worker, source: &Source, identity: &Identity, rows: Vec<Row>);
+}
+
 pub struct Queue<'a, 'w> {
+    /// Without one, the rows go to Python as they are.
+    pub courier: Option<&'a mut dyn Courier>,
     pub worker: &'a mut Worker<'w>,
     pub source: &'a Source,
     opened: &'a Opened,
@@ -89,6 +96,7 @@ impl<'a, 'w> Queue<'a, 'w> {
         release: Release,
     ) -> Self {
         Self {
+            courier: None,
             worker,
             source,
             opened,
@@ -253,8 +261,16 @@ impl<'a, 'w> Queue<'a, 'w> {
     fn send(&mut self, identity: &Identity) {
         let rows = std::mem::take(&mut self.ready);
         (self.ready_weight, self.longest) = (0, 0);
-        send_rows(self.worker, self.source, None, identity, &rows);
+        match &mut self.courier {
+            Some(courier) => courier.send(self.worker, self.source, identity, rows),
+            None => send_rows(self.worker, self.source, None, identity, &rows),
+        }
     }
+}
+
+/// The joins need none of an identity's texts, which would have to be masked.
+pub fn without_texts(identity: &Identity) -> Identity {
+    Identity { title: None, first_prompt: None, branch: None, ..identity.clone() }
 }
 
 /// Sends rows of `source`, which belong to `transcript` if that is another file.
@@ -273,8 +289,7 @@ pub fn send_rows(
         Some(_) => source.harness().parents(own, identity, worker.shared.context()),
         None => Vec::new(),
     };
-    // The joins need none of its texts, which would have to be masked.
-    let identity = Identity { title: None, first_prompt: None, branch: None, ..identity.clone() };
+    let identity = without_texts(identity);
     let prompts = rows.iter().map(|row| match &row.content {
         Content::Hit(hit) => Some(&hit.prompt),
         Content::Event(_) => None,

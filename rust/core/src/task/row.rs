@@ -1,6 +1,6 @@
 //! Makes an event, or a hit in one, into a row.
 
-use crate::model::{Event, EventType, Kind, Verdict, diff, gist, known};
+use crate::model::{Edit, Event, EventType, Input, Kind, Verdict, diff, gist, known};
 use crate::search::mask::Masker;
 use crate::search::query::{Clue, Detail};
 use crate::wire::{self, Content, Row};
@@ -90,6 +90,13 @@ pub fn of_hit(
     row(event, field, Content::Hit(hit))
 }
 
+/// Whether each side of the input's diff is one of its strings, so that it has nothing more to mask.
+fn only_replaces(input: &Input) -> bool {
+    let mut edits = input.files().flat_map(|file| &file.edits);
+    matches!((edits.next(), edits.next()), (Some(Edit::Replace { .. }), None))
+        && !input.files().any(|file| file.in_patch)
+}
+
 /// The text, input and diff of an event, masked.
 pub fn content(event: &Event, masker: &Masker, with_headline: bool) -> wire::Event {
     let Some(call) = event.call.filter(|_| event.r#type == EventType::Call) else {
@@ -100,8 +107,10 @@ pub fn content(event: &Event, masker: &Masker, with_headline: bool) -> wire::Eve
     let mut recorded = event.recorded_input();
     let input = call.tools.input(call, &recorded);
     // Made from masked texts, the diff would not show that a password was changed.
-    let diff = diff::of_input(&input).map(|diff| masker.mask_diff(&diff));
+    let diff = diff::of_input(&input);
     let is_changed = masker.mask_json(&mut recorded, "");
+    let is_clean = !is_changed && !masker.has_secret() && only_replaces(&input);
+    let diff = diff.map(|diff| if is_clean { diff } else { masker.mask_diff(&diff) });
     let input = if is_changed { call.tools.input(call, &recorded) } else { input };
     wire::Event {
         text: gist::text(call, &recorded, &input),

@@ -14,6 +14,7 @@ use crate::harness::{Class, Source};
 use crate::io::disk::{self, Opened, Stat};
 use crate::io::json::Value;
 use crate::io::records::Position;
+use crate::model::time::Micros;
 use crate::model::{Body, Event, EventType, Identity, Stamp};
 use crate::read::{self, Cause, DAMAGED, Prompts, Settlement, Sink, State};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
@@ -327,6 +328,11 @@ impl Search {
 impl Task for Search {
     fn wants(&self, class: Class) -> bool {
         if self.query.is_for_credentials() { class.may_expose() } else { class.is_searched() }
+    }
+
+    fn look_back(&self) -> Option<Micros> {
+        // A script that was written long ago can be run today, and `trace` weighs every edit.
+        (self.query.blame().is_none() && !self.query.reads_all_records()).then_some(0)
     }
 
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {

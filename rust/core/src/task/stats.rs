@@ -179,6 +179,10 @@ impl Task for Stats {
         class.is_conversation()
     }
 
+    fn look_back(&self) -> Option<Micros> {
+        Some(0)
+    }
+
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
         let opened = match worker.open(entry)? {
             Ok(opened) => opened,

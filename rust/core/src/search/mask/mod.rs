@@ -63,6 +63,10 @@ impl Masker {
         Ok(Self { reveal: masking.reveal, secret: secret.as_ref().map(Matcher::new).transpose()? })
     }
 
+    pub fn has_secret(&self) -> bool {
+        self.secret.is_some()
+    }
+
     fn find_secret(&self, text: &str, found: &mut Vec<Match>) {
         let Some(secret) = &self.secret else { return };
         let look = |text: &str, found: &mut Vec<Match>| {

@@ -28,6 +28,7 @@ use self::trial::Trial;
 use super::to_json;
 use crate::harness::{self, Class, Source, source};
 use crate::io::disk::{Opened, Stat};
+use crate::model::time::Micros;
 use crate::read::{self, LineFilter};
 use crate::scan::{Chunk, Entry, Refusal, Status, Task, Worker};
 use crate::search::query::{Blame, Files, Prefilter};
@@ -120,6 +121,10 @@ impl Hunt {
 impl Task for Hunt {
     fn wants(&self, class: Class) -> bool {
         class.is_conversation()
+    }
+
+    fn look_back(&self) -> Option<Micros> {
+        self.rules.look_back()
     }
 
     fn file(&self, entry: &mut Entry, worker: &mut Worker) -> io::Result<Status> {
