@@ -5,6 +5,7 @@ from typing import Unpack
 
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.scanner import Scanner
+from agentspoor._joins.garbage import collecting_seldom
 from agentspoor._joins.listing import LISTING, in_order, list_sessions
 from agentspoor._joins.lookup import Finder
 from agentspoor._model.options import FleetOptions, Paths, is_for_fleet
@@ -23,6 +24,8 @@ def sessions(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Se
     scanner = Scanner(plan, LISTING)
 
     def listed() -> Iterator[Session]:
-        yield from in_order(list_sessions(scanner, Finder(plan)))
+        with collecting_seldom():
+            found = in_order(list_sessions(scanner, Finder(plan)))
+        yield from found
 
     return Results(listed(), scanner.account, scanner.close)

@@ -90,11 +90,11 @@ class Outline:
 
 
 class Outlines:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, relatives: Relatives | None = None) -> None:
         self._plan = plan
         self._kept: dict[str, Outline | None] = {}
         self._coming: dict[str, Iterator[Chunk]] = {}
-        self.relatives = Relatives()
+        self.relatives = relatives or Relatives()
 
     def replace(self, outlines: Iterable[Outline]) -> None:
         """For a caller that goes from session to session, and has read this one's itself."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.rules import Rules
@@ -13,6 +13,7 @@ from agentspoor._joins.copies import Group, is_unique_id
 from agentspoor._joins.findings import Attribution, Hits, sorted_by, time_order
 from agentspoor._joins.spool import Spool
 from agentspoor._model.options import LEVELS
+from agentspoor._model.record import draft, finished
 from agentspoor._model.records import Alert, Finding
 
 if TYPE_CHECKING:
@@ -41,15 +42,13 @@ def _identity(row: HitRow, digest: int) -> str:
 
 def _alert(match: _Match, about: AboutRule, related: tuple[Finding, ...] = ()) -> Alert:
     name = f"{about['rule']}\n{match.identity}".encode(errors="replace")
-    return Alert(
-        **{field: getattr(match.finding, field) for field in Finding.__dataclass_fields__},
-        alert_id=hashlib.sha256(name).hexdigest()[:32],
-        rule=about["rule"],
-        title=about["title"],
-        level=about["level"],
-        category=about["category"],
-        related=related,
-    )
+    alert = draft(Alert)()
+    for field in Finding.__dataclass_fields__:
+        setattr(alert, field, getattr(match.finding, field))
+    alert.alert_id, alert.rule = hashlib.sha256(name).hexdigest()[:32], about["rule"]
+    alert.title, alert.level, alert.category = about["title"], about["level"], about["category"]
+    alert.related, alert.update = related, False
+    return cast("Alert", finished(alert))
 
 
 def _happened(finding: Finding) -> bool:

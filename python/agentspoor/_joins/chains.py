@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentspoor._archive.layout import unversioned
+from agentspoor._engine import Relatives
 from agentspoor._engine.chunks import read_heads
 from agentspoor._engine.families import Circle, Families, Family
 from agentspoor._engine.outlines import Actor, Outline, Outlines
@@ -93,8 +94,8 @@ def _turns(outline: Outline) -> Iterable[str]:
 
 
 class Chains:
-    def __init__(self, overlay: Overlay) -> None:
-        self.outlines = Outlines(overlay.plan)
+    def __init__(self, overlay: Overlay, relatives: Relatives | None = None) -> None:
+        self.outlines = Outlines(overlay.plan, relatives)
         self._families = Families(self.outlines)
         self._plan = overlay.plan
         self._overlay = overlay

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from agentspoor._archive.layout import is_superseded, unversioned
+from agentspoor._engine import Relatives
 from agentspoor._engine.chunks import read_hits
 from agentspoor._engine.files import may_read
 from agentspoor._engine.outlines import Actor
@@ -17,6 +18,7 @@ from agentspoor._engine.questions import search_job
 from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.chains import Chains
 from agentspoor._joins.copies import ORIGIN_RANK, Copies, Group, Key, same_key
+from agentspoor._joins.garbage import collecting_seldom
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.search import Search
 from agentspoor._joins.shelf import Shelf
@@ -98,12 +100,19 @@ def _location(path: Path, line: int | None) -> Location:
 
 
 class Attribution:
-    def __init__(self, plan: Plan, job: SearchJob | HuntJob, handoffs: list[Handoff]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        job: SearchJob | HuntJob,
+        handoffs: list[Handoff],
+        relatives: Relatives | None = None,
+    ) -> None:
+        """`relatives` are those that the search was given, with the outlines that it gathered."""
         self._plan = plan
         self._job = job
         self._overlay = Overlay(plan)
         self._harnesses = self._overlay.harnesses
-        self._chains = Chains(self._overlay)
+        self._chains = Chains(self._overlay, relatives)
         self._copies = Copies(self._overlay, self._chains)
         self._handoffs = [
             harness.handoffs(
@@ -290,11 +299,13 @@ def attribute(
 
 
 def scan_findings(plan: Plan, question: Question) -> tuple[Iterator[Finding], Search]:
-    search = Search(plan, search_job(question, "findings"))
+    job, relatives = search_job(question, "findings"), Relatives()
+    search = Search(plan, job, relatives=relatives)
 
     def findings() -> Iterator[Finding]:
         hits = collect(search)
-        yield from attribute(plan, question, hits, search.handoffs())
+        for finding, _ in Attribution(plan, job, search.handoffs(), relatives).groups(hits):
+            yield finding
 
     return findings(), search
 
@@ -319,11 +330,12 @@ def sorted_by(findings: Iterable[F], key_of: Callable[[F], Any]) -> Iterator[F]:
     """Within bounded memory. Equal keys keep their order."""
     spool: Spool[tuple[F, int | None]] = Spool()
     shelf = Shelf()
-    for finding in findings:
-        key, prompt = key_of(finding), finding.prompt
-        if (place := shelf.put(prompt.text) if prompt else None) is not None:
-            finding = _with_prompt(finding, "")
-        weight = 1500 + (len(finding.prompt.text) if finding.prompt else 0)
-        spool.add(key, (finding, place), weight)
+    with collecting_seldom():
+        for finding in findings:
+            key, prompt = key_of(finding), finding.prompt
+            if (place := shelf.put(prompt.text) if prompt else None) is not None:
+                finding = _with_prompt(finding, "")
+            weight = 1500 + (len(finding.prompt.text) if finding.prompt else 0)
+            spool.add(key, (finding, place), weight)
     for _, (finding, place) in spool:
         yield finding if place is None else _with_prompt(finding, shelf.texts[place])

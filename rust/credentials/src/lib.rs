@@ -19,8 +19,6 @@ mod tests;
 mod text;
 mod value;
 
-pub use name::may_hold;
-
 use std::ops::Range;
 
 /// A credential in a text.
@@ -39,6 +37,17 @@ pub struct Match {
 /// Takes time linear in the text. A miss allocates only to compile or warm up a regex.
 pub fn find(text: &str) -> Vec<Match> {
     scan::find(text)
+}
+
+/// Whether `assigned` or `cookies` can find anything under this key. Quick for most keys.
+#[inline]
+pub fn is_telling(key: &[u8]) -> bool {
+    let ends_with = |word| text::strip_suffix(key, word).is_some();
+    if name::may_hold(key) {
+        ends_with("authorization") || name::holds(key).is_some()
+    } else {
+        key.ends_with(b"ookie")
+    }
 }
 
 /// The secret in a JSON member whose key marks it as one, such as `"password": "..."`, or in the

@@ -11,6 +11,7 @@ use agentspoor_core::harness::{self, ALL, Context, Harness, Home, Memo, Source, 
 use agentspoor_core::io::{Limits, disk};
 use agentspoor_core::model::Identity;
 use agentspoor_core::read::{self, Header};
+use agentspoor_core::scan::Kept;
 use agentspoor_core::task;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -18,10 +19,13 @@ use pythonize::pythonize;
 
 use crate::names;
 
-/// Finds a transcript's relatives, remembering folder listings and headers between calls.
+/// Finds a transcript's relatives, remembering folder listings, headers and outlines between calls.
 #[pyclass(frozen)]
 #[derive(Default)]
-pub struct Relatives(pub Arc<Memo>);
+pub struct Relatives {
+    pub memo: Arc<Memo>,
+    pub outlines: Arc<Kept>,
+}
 
 impl Relatives {
     fn ask(
@@ -31,7 +35,7 @@ impl Relatives {
     ) -> Vec<OsString> {
         let cancelled = AtomicBool::new(false);
         let context =
-            Context { memo: Some(&self.0), limits: Limits::default(), cancelled: &cancelled };
+            Context { memo: Some(&self.memo), limits: Limits::default(), cancelled: &cancelled };
         let mut source = Source::named(path);
         if let Ok(opened) = disk::open(path) {
             let _ = harness::detect(&mut source, &opened, &mut disk::Window::default(), context);

@@ -8,7 +8,7 @@ use pythonize::{depythonize, pythonize};
 use crate::refused;
 
 #[pyclass(frozen)]
-pub struct Rules(wire::Rules);
+pub struct Rules(std::sync::Arc<wire::Rules>);
 
 #[pymethods]
 impl Rules {

@@ -66,7 +66,8 @@ impl Scan {
         let spool = spool.map(|own| own.0.clone()).unwrap_or_default();
         let mut request = Request { indexes, spool, ..depythonize(request)? };
         request.settings.roots = roots;
-        request.settings.memo = relatives.map(|own| own.0.clone()).unwrap_or_default();
+        request.settings.memo = relatives.map(|own| own.memo.clone()).unwrap_or_default();
+        request.settings.outlines = relatives.map(|own| own.outlines.clone());
         let running = py.detach(|| task::start(request)).map_err(|refusal| refused(py, refusal))?;
         Ok(Self { running: Some(running).into(), process: std::process::id() })
     }

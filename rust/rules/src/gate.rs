@@ -41,6 +41,7 @@ struct Atom {
 
 struct Watched {
     name: String,
+    is_word: bool,
     /// For `input.a.b`, this is `a`.
     member: Option<String>,
     finder: AhoCorasick,
@@ -243,6 +244,7 @@ impl Builder {
             let bare = bare.filter(|(_, own)| own.field == field && own.words.is_empty());
             let bare = bare.map(|(at, _)| at).collect();
             Ok(Watched {
+                is_word: crate::fields::is_word(&name),
                 name,
                 member,
                 at_home,
@@ -266,6 +268,11 @@ pub struct Seen<'a> {
 }
 
 impl Gate {
+    /// Whether a command's own words decide this atom.
+    pub fn is_on_word(&self, atom: usize) -> bool {
+        self.fields[self.atoms[atom].field].is_word
+    }
+
     pub fn over<'a>(&'a self, fact: &'a Fact) -> Seen<'a> {
         Seen { gate: self, fact, fetched: SmallVec::new(), held: SmallVec::new() }
     }

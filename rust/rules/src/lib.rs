@@ -12,7 +12,7 @@ mod place;
 mod sequence;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 pub use facts::{Context, Fact, File};
 pub use fields::Kind;
@@ -32,7 +32,7 @@ pub enum Level {
     Critical,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuleFile {
     pub name: String,
@@ -42,7 +42,7 @@ pub struct RuleFile {
 }
 
 /// The rules to read, and which of them raise alerts.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Selection {
     pub files: Vec<RuleFile>,
@@ -122,9 +122,21 @@ impl Rule {
 }
 
 impl Rules {
-    /// The error names the file and the reason.
-    pub fn new(selection: &Selection) -> Result<Self, String> {
-        load::load(selection)
+    /// The error names the file and the reason. The scans of one hunt share what it has loaded.
+    pub fn new(selection: &Selection) -> Result<Arc<Self>, String> {
+        static LATEST: Mutex<Option<(Selection, Weak<Rules>)>> = Mutex::new(None);
+        // Waiting for the lock could hang a forked child.
+        if let Ok(latest) = LATEST.try_lock()
+            && let Some((_, rules)) = latest.as_ref().filter(|(own, _)| own == selection)
+            && let Some(rules) = rules.upgrade()
+        {
+            return Ok(rules);
+        }
+        let rules = Arc::new(load::load(selection)?);
+        if let Ok(mut latest) = LATEST.try_lock() {
+            *latest = Some((selection.clone(), Arc::downgrade(&rules)));
+        }
+        Ok(rules)
     }
 
     pub fn wants(&self, kind: Kind) -> bool {
@@ -141,9 +153,12 @@ impl Rules {
             || self.tests(fields::comes_from_other_records))
     }
 
-    /// Whether a rule for commands looks at more than their words.
-    pub fn look_beyond_words(&self) -> bool {
-        self.by_kind[Kind::Process as usize].iter().any(|&index| !self.rules[index].is_wordwise)
+    /// Whether a command's words leave a chance for a rule that looks at more than them.
+    pub fn may_match_beyond_words(&self, fact: &Fact) -> bool {
+        let mut seen = self.gate.over(fact);
+        let rules = self.by_kind[Kind::Process as usize].iter().map(|&index| &self.rules[index]);
+        let mut may_hold = |atom| !self.gate.is_on_word(atom) || seen.holds(atom);
+        rules.filter(|rule| !rule.is_wordwise).any(|rule| rule.need.is_met(&mut may_hold))
     }
 
     /// How many microseconds before an alert a step can bear on it. None if there is no limit.

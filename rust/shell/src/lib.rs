@@ -37,7 +37,7 @@ mod wrappers;
 
 pub use activity::{Activity, HOME, Touched, activity};
 pub use command::Command;
-pub use path::{has_drive, is_absolute, resolve};
+pub use path::{has_drive, is_absolute, is_tidy, resolve};
 
 /// What happens to a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

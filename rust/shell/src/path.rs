@@ -18,7 +18,9 @@ pub fn resolve(cwd: Option<&str>, path: &str) -> String {
         Some(cwd) if !is_absolute(path) => format!("{cwd}/{path}"),
         _ => path.to_owned(),
     };
-    if joined.starts_with('/') {
+    if is_tidy(&joined) {
+        return joined;
+    } else if joined.starts_with('/') {
         return normalise("/", &joined);
     }
     let joined = joined.replace('\\', "/");
@@ -29,6 +31,14 @@ pub fn resolve(cwd: Option<&str>, path: &str) -> String {
         let slashes = joined.bytes().take(2).take_while(|&b| b == b'/').count();
         normalise(&joined[..slashes], joined)
     }
+}
+
+/// Whether `resolve` would leave this POSIX path as it is. False can also mean a hidden name.
+pub fn is_tidy(path: &str) -> bool {
+    let is_odd = |pair: &[u8]| (pair[0] == b'/') & matches!(pair[1], b'.' | b'/');
+    // Without a branch for each byte, the compiler compares many at once.
+    let has_odd_name = path.as_bytes().windows(2).fold(false, |any, pair| any | is_odd(pair));
+    path.starts_with('/') && !has_odd_name && !path.ends_with('/')
 }
 
 /// The path from its drive letter on, if it is spelled as Git Bash, Cygwin or WSL spell it.

@@ -158,6 +158,12 @@ pub trait Harness: Sync {
         Vec::new()
     }
 
+    /// Whether a quick look shows that this transcript is among the `parents` of others. It only
+    /// says that its outline is worth gathering early.
+    fn has_subagents(&self, path: &Path) -> bool {
+        false
+    }
+
     /// Every transcript of the same session, the main one first, and `path` among them.
     fn family(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {
         vec![path.to_owned()]

@@ -6,14 +6,16 @@ use agentspoor_shell::Touch;
 
 use super::{Edit, Effect};
 
-const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1 bat cmd";
+const EXTENSIONS: &[&str] = &[
+    "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1", "bat",
+    "cmd",
+];
 /// A longer text is no script that an agent wrote for a task.
 const LONGEST: usize = 1 << 20;
 
 pub fn may_be_script(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
-    let known = |extension| EXTENSIONS.split(' ').any(|own| own == extension);
-    name.rsplit_once('.').is_none_or(|(_, extension)| known(extension))
+    name.rsplit_once('.').is_none_or(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
 /// Each hunk of a patch as a text and what replaces it.

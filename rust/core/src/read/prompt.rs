@@ -16,6 +16,9 @@ const TRIGGER_LENGTH: usize = 2000;
 /// Records, and bytes of prompts, that are remembered for their descendants: at least this many.
 const REMEMBERED: (usize, usize) = (100_000, 16 << 20);
 
+/// Room for this many is made at once, which costs less than growing to it.
+const USUAL: usize = 400;
+
 /// A prompt and a trigger, masked.
 #[derive(Clone, Default)]
 pub struct Cause {
@@ -79,14 +82,17 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    fn find(&self, id: u64) -> Option<Rc<Turn>> {
-        self.turns.iter().find_map(|turns| turns.get(&id)).cloned()
+    fn find(&self, id: u64) -> Option<&Rc<Turn>> {
+        self.turns.iter().find_map(|turns| turns.get(&id))
     }
 
     fn remember(&mut self, id: u64) {
         if self.turns[0].len() >= REMEMBERED.0 || self.text_bytes >= REMEMBERED.1 {
             self.turns[1] = std::mem::take(&mut self.turns[0]);
             self.text_bytes = 0;
+        }
+        if self.turns[0].capacity() == 0 {
+            self.turns[0].reserve(USUAL);
         }
         self.turns[0].insert(id, self.turn.clone());
     }
@@ -108,8 +114,8 @@ impl Prompts {
         let above = self.find(id).or_else(|| self.find(xxh3_64(parent)));
         let is_beside =
             |turn: &Rc<Turn>| self.interrupted.as_ref().is_some_and(|t| Rc::ptr_eq(t, turn));
-        if let Some(turn) = above.filter(|turn| !is_beside(turn)) {
-            self.turn = turn;
+        if let Some(turn) = above.filter(|turn| !Rc::ptr_eq(turn, &self.turn) && !is_beside(turn)) {
+            self.turn = turn.clone();
         }
         self.record = Some(id);
         self.remember(id);

@@ -4,6 +4,7 @@
 
 mod account;
 mod filter;
+mod kept;
 mod walk;
 mod worker;
 
@@ -17,6 +18,7 @@ pub use account::{Account, Status};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 pub use filter::{Filter, Period, Work};
 use globset::GlobSet;
+pub use kept::Kept;
 use serde::Deserialize;
 pub use walk::Entry;
 use walk::{Visitor, Walk};
@@ -44,6 +46,9 @@ pub struct Settings {
     /// The many small scans of one join share their look-ups, which can take a whole store.
     #[serde(skip)]
     pub memo: Arc<Memo>,
+    /// Set if joins follow, which will want the outlines of the parents of what was found.
+    #[serde(skip)]
+    pub outlines: Option<Arc<Kept>>,
 }
 
 /// One of `count` shares of the files, which together are all of them.
@@ -71,6 +76,7 @@ pub struct Shared {
     pub filter: Filter,
     pub masker: Masker,
     pub threads: usize,
+    pub outlines: Option<Arc<Kept>>,
     roots: Vec<PathBuf>,
     globs: Option<GlobSet>,
     shard: Option<Shard>,
@@ -156,6 +162,7 @@ impl Scan {
             listing: settings.listing,
             limits: settings.limits,
             memo: settings.memo,
+            outlines: settings.outlines,
             cancelled: false.into(),
             files: 0.into(),
             bytes: 0.into(),

@@ -37,7 +37,7 @@ pub trait Task: Send + Sync {
 }
 
 /// Output about one file. Paths stay out of the JSON because they need not be UTF-8.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Chunk {
     pub path: PathBuf,
     /// For a spill file or another side file, the transcript that it goes with.

@@ -7,20 +7,21 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::row::owned;
 use super::{LABEL_LENGTH, chunk, masked_identity, report_problems};
-use crate::harness::{Class, Harness};
+use crate::harness::{Class, Context, Harness, Source};
+use crate::io::disk::Stat;
 use crate::model::{Brief, Call, Event, EventType, Origin, Outcome};
-use crate::read::{self, Cause, Prompts, Settlement, Sink};
+use crate::read::{self, Cause, Prompts, Settlement, Sink, State};
 use crate::scan::{Chunk, Entry, Status, Task, Worker};
 use crate::search::mask::Masker;
 use crate::wire::{self, Link, PromisedSpill, Spawn};
 
 pub struct Outline;
 
-struct OutlineSink<'a> {
+/// Gathers an outline from a reading of a whole file.
+pub struct Outliner<'a> {
     body: wire::Outline,
     harness: &'a dyn Harness,
     masker: &'a Masker,
-    prompts: Prompts,
     open: HashMap<String, usize>,
     linked: HashSet<u64>,
     /// Calls that are spawns only if a link to an agent follows.
@@ -32,12 +33,17 @@ fn brief_hash(text: &str) -> u64 {
     xxh3_64(text.trim().as_bytes()) >> 11
 }
 
-impl OutlineSink<'_> {
-    fn cause(&self, event: &Event) -> Cause {
-        self.prompts.cause(event, |text| self.masker.mask(text).into_owned())
+impl<'a> Outliner<'a> {
+    pub fn new(harness: &'a dyn Harness, masker: &'a Masker) -> Self {
+        let (body, open, linked, undecided) = Default::default();
+        Self { body, harness, masker, open, linked, undecided }
     }
 
-    fn spawn(&mut self, event: &Event, call: Call) {
+    fn cause(&self, event: &Event, prompts: &Prompts) -> Cause {
+        prompts.cause(event, |text| self.masker.mask(text).into_owned())
+    }
+
+    fn spawn(&mut self, event: &Event, call: Call, prompts: &Prompts) {
         let input = event.input();
         // Of several briefs, no one describes the call.
         let [brief] = <[Brief; 1]>::try_from(input.briefs).unwrap_or_default();
@@ -48,7 +54,7 @@ impl OutlineSink<'_> {
         let (spawns, description) =
             (call.spawns && !brief.resumes, brief.description.as_deref().map(label));
         let message = brief.words.as_deref().filter(|_| !spawns).map(label);
-        let Cause { prompt, trigger } = self.cause(event);
+        let Cause { prompt, trigger } = self.cause(event, prompts);
         let spawn = Spawn {
             call_id: call.id.to_owned(),
             session_id: owned(&event.stamp.session),
@@ -104,10 +110,8 @@ impl OutlineSink<'_> {
         let output = event.bodies.first().filter(|_| is_own)?.value()?;
         Some(PromisedSpill { name: self.harness.spills()?.promised(output)?, line: event.at.line })
     }
-}
 
-impl Sink for OutlineSink<'_> {
-    fn event(&mut self, event: &Event) {
+    pub fn event(&mut self, event: &Event, prompts: &Prompts) {
         if event.stamp.origin == Origin::Inherited {
             return;
         }
@@ -121,19 +125,16 @@ impl Sink for OutlineSink<'_> {
                 || call.tools.may_spawn.contains(&call.tool))
             && !(event.stamp.origin.is_repeat() && self.open.contains_key(call.id))
         {
-            self.spawn(event, call);
+            self.spawn(event, call, prompts);
         }
     }
 
-    fn prompts(&mut self) -> Option<&mut Prompts> {
-        Some(&mut self.prompts)
+    pub fn turn(&mut self, id: &str, record: &Event, prompts: &Prompts) {
+        let prompt = self.cause(record, prompts).prompt;
+        self.body.turns.extend(prompt.map(|prompt| (id.to_owned(), prompt)));
     }
 
-    fn turn(&mut self, id: &str, record: &Event) {
-        self.body.turns.extend(self.cause(record).prompt.map(|prompt| (id.to_owned(), prompt)));
-    }
-
-    fn settle(&mut self, said: &Settlement) {
+    pub fn settle(&mut self, said: &Settlement) {
         if !self.open.is_empty()
             && let Some(&i) = self.open.get(said.call_id)
         {
@@ -142,13 +143,57 @@ impl Sink for OutlineSink<'_> {
         }
     }
 
-    fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {
+    pub fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {
         if let Some(spawn) = self.undecided.remove(call_id) {
             self.keep(spawn);
         }
         if self.linked.insert(xxh3_64([call_id, name, rule].join("\0").as_bytes())) {
             self.body.links.push(Link { call_id: call_id.to_owned(), name: name.to_owned(), rule });
         }
+    }
+
+    pub fn finish(self, source: &Source, stat: Stat, state: &State, context: Context) -> Chunk {
+        let identity = Some(&state.identity).filter(|own| own.agent_id.is_some());
+        let parents = identity.map(|own| self.harness.parents(&source.path, own, context));
+        let all = state.earlier.iter().chain([&state.identity]);
+        let body = wire::Outline {
+            identities: all.map(|identity| masked_identity(identity, self.masker)).collect(),
+            prompts: self.body.spawns.iter().map(|spawn| &spawn.prompt).collect(),
+            size: stat.size,
+            modified: stat.modified / 1000,
+            records: state.records,
+            unknown: state.unknown.clone(),
+            damaged: state.problems.iter().filter(|problem| problem.searched).count(),
+            ..self.body
+        };
+        Chunk { parents: parents.unwrap_or_default(), ..chunk(source, body) }
+    }
+}
+
+struct OutlineSink<'a> {
+    outliner: Outliner<'a>,
+    prompts: Prompts,
+}
+
+impl Sink for OutlineSink<'_> {
+    fn event(&mut self, event: &Event) {
+        self.outliner.event(event, &self.prompts);
+    }
+
+    fn prompts(&mut self) -> Option<&mut Prompts> {
+        Some(&mut self.prompts)
+    }
+
+    fn turn(&mut self, id: &str, record: &Event) {
+        self.outliner.turn(id, record, &self.prompts);
+    }
+
+    fn settle(&mut self, said: &Settlement) {
+        self.outliner.settle(said);
+    }
+
+    fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {
+        self.outliner.link(call_id, name, rule);
     }
 }
 
@@ -162,37 +207,21 @@ impl Task for Outline {
             Ok(opened) => opened,
             Err(status) => return Ok(status),
         };
-        let (source, shared) = (&entry.source, worker.shared);
-        let (body, prompts, open, linked, undecided) = Default::default();
-        let mut sink = OutlineSink {
-            body,
-            harness: source.harness(),
-            masker: &shared.masker,
-            prompts,
-            open,
-            linked,
-            undecided,
+        let (source, shared, stat) = (&entry.source, worker.shared, opened.stat);
+        let kept = shared.outlines.as_ref().and_then(|kept| kept.take(&source.path, stat));
+        let chunk = match kept {
+            Some(chunk) => chunk,
+            None => {
+                let outliner = Outliner::new(source.harness(), &shared.masker);
+                let mut sink = OutlineSink { outliner, prompts: Prompts::default() };
+                let window = &mut worker.window;
+                let mut state = read::read(source, &opened, window, shared.context(), &mut sink)?;
+                let chunk = sink.outliner.finish(source, stat, &state, shared.context());
+                report_problems(&mut state, worker);
+                chunk
+            }
         };
-        let mut state =
-            read::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;
-        let parents = state
-            .identity
-            .agent_id
-            .as_ref()
-            .map(|_| source.harness().parents(&source.path, &state.identity, shared.context()));
-        let all = state.earlier.iter().chain([&state.identity]);
-        let body = wire::Outline {
-            identities: all.map(|identity| masked_identity(identity, &shared.masker)).collect(),
-            prompts: sink.body.spawns.iter().map(|spawn| &spawn.prompt).collect(),
-            size: opened.stat.size,
-            modified: opened.stat.modified / 1000,
-            records: state.records,
-            unknown: std::mem::take(&mut state.unknown),
-            damaged: state.problems.iter().filter(|problem| problem.searched).count(),
-            ..sink.body
-        };
-        report_problems(&mut state, worker);
-        worker.outbox.push(Chunk { parents: parents.unwrap_or_default(), ..chunk(source, body) });
-        Ok(Status::Read(opened.stat.size))
+        worker.outbox.push(chunk);
+        Ok(Status::Read(stat.size))
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::outline::Outliner;
 use super::queue::{Queue, Release};
 use super::screen::Screen;
 use super::scripts::{self, Claims};
@@ -79,6 +80,10 @@ struct HitSink<'a, 'w> {
     count: u64,
     /// Hits count only once their outcomes are known.
     by_outcome: bool,
+    /// With this, the reading goes on to the end of the file.
+    outliner: Option<Outliner<'a>>,
+    /// Once the search needs no more records: how many problems it had met.
+    problems: Option<usize>,
 }
 
 impl HitSink<'_, '_> {
@@ -111,14 +116,20 @@ impl HitSink<'_, '_> {
 
 impl Sink for HitSink<'_, '_> {
     fn begin(&mut self, raw: &[u8]) {
-        self.candidate =
-            self.prefilters.is_none_or(|filters| filters.iter().any(|filter| filter.passes(raw)));
+        let passes = |filters: &[Prefilter]| filters.iter().any(|filter| filter.passes(raw));
+        self.candidate = self.problems.is_none() && self.prefilters.is_none_or(passes);
         self.in_record.clear();
     }
 
     fn event(&mut self, event: &Event) {
+        if let Some(outliner) = &mut self.outliner {
+            outliner.event(event, &self.prompts);
+        }
         let masker = &self.queue.worker.shared.masker;
         self.queue.count(event);
+        if !self.candidate && self.job.context == 0 && self.query.blame().is_none() {
+            return;
+        }
         let shown = self.job.context > 0 && !event.stamp.origin.is_repeat();
         let neighbour = shown.then(|| row::of_event(event, row::content(event, masker, false)));
         neighbour.iter().for_each(|neighbour| self.queue.add_neighbour(neighbour));
@@ -147,6 +158,15 @@ impl Sink for HitSink<'_, '_> {
 
     fn settle(&mut self, said: &Settlement) {
         self.queue.settle(said);
+        self.outliner.iter_mut().for_each(|outliner| outliner.settle(said));
+    }
+
+    fn turn(&mut self, id: &str, record: &Event) {
+        self.outliner.iter_mut().for_each(|outliner| outliner.turn(id, record, &self.prompts));
+    }
+
+    fn link(&mut self, call_id: &str, name: &str, rule: &'static str) {
+        self.outliner.iter_mut().for_each(|outliner| outliner.link(call_id, name, rule));
     }
 
     fn awaits(&self, call_id: &str) -> bool {
@@ -169,7 +189,9 @@ impl Sink for HitSink<'_, '_> {
         self.queue.advance(state);
         self.screen.advance();
         let is_past = matches!(self.pass, Pass::Until(until) if state.at.offset >= until);
-        self.wants_more() && !is_past || self.queue.is_waiting()
+        let goes_on = self.wants_more() && !is_past || self.queue.is_waiting();
+        self.problems = self.problems.or((!goes_on).then_some(state.problems.len()));
+        goes_on || self.outliner.is_some()
     }
 }
 
@@ -232,7 +254,14 @@ impl Search {
             return Ok(Reading { hits, with_scripts: None });
         }
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
-        let filters = self.job.output != Output::Findings;
+        let (shared, filters) = (worker.shared, self.job.output != Output::Findings);
+        // Reading on to the end costs at most as much again, and may spare the joins all of it.
+        let kept = shared.outlines.as_deref().filter(|kept| {
+            matches!(pass, Pass::Until(until) if until > opened.stat.size / 2)
+                && !filters
+                && kept.has_room()
+                && source.harness().has_subagents(&source.path)
+        });
         let by_outcome = filters && !worker.shared.filter.outcome.is_empty();
         let limit = if by_outcome { self.job.limit() } else { u64::MAX };
         let release = Release { filters, sends: self.job.builds_rows(), limit };
@@ -252,8 +281,15 @@ impl Search {
             in_record: Vec::new(),
             count: 0,
             by_outcome,
+            outliner: kept.map(|_| Outliner::new(source.harness(), &shared.masker)),
+            problems: None,
         };
         let mut state = read::read(source, opened, &mut window, context, &mut sink)?;
+        if let Some((kept, outliner)) = kept.zip(sink.outliner) {
+            kept.put(opened.stat, outliner.finish(source, opened.stat, &state, context));
+            // What is reported must not depend on whether an outline was gathered.
+            state.problems.truncate(sink.problems.unwrap_or(usize::MAX));
+        }
         if let Pass::Scripts(..) = pass {
             // The file's own turn in the scan reports them.
             state.problems.clear();

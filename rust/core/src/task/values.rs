@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Mutex;
 
-use agentspoor_credentials::Match;
+use agentspoor_credentials::{Match, is_telling};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{plain, report_problems, to_json};
@@ -64,7 +64,7 @@ impl Pass<'_> {
     fn is_new(&self, key: Option<Value>, string: Value) -> bool {
         let mark = xxh3_64(string.raw());
         self.recent[mark as usize % self.recent.len()].replace(mark) != mark
-            || key.is_some_and(|key| mask::is_telling(key.raw()))
+            || key.is_some_and(|key| is_telling(key.raw()))
     }
 
     fn read(&mut self, value: Value) {

@@ -59,7 +59,8 @@ static DESCRIPTION: Description = Description {
     agents_move: true,
     tools: &TOOLS,
     title_mark: Some("-title\""),
-    call_marks: &["\"input\"", "updatedInput"],
+    // The ends of `"input"` and `updatedInput`, since short marks are found fastest.
+    call_marks: &["nput\"", "dInput"],
     // Under any other, the agent's own definition may choose a mode.
     inherited_modes: &["bypassPermissions", "acceptEdits", "auto"],
     ..Description::USUAL
@@ -272,6 +273,11 @@ impl Harness for ClaudeCode {
         });
         let beside = beside.filter(|name| !name.contains(['/', '\\']));
         beside.map(|name| project_folder(path).join(name)).into_iter().collect()
+    }
+
+    fn has_subagents(&self, path: &Path) -> bool {
+        let is_main = with_parts(path, |parts| agent_in_name(parts).is_none());
+        is_main && path.with_extension("").join("subagents").is_dir()
     }
 
     fn family(&self, path: &Path, identity: &Identity, context: Context) -> Vec<PathBuf> {

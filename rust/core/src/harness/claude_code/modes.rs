@@ -37,12 +37,12 @@ pub struct Branches {
 impl Branches {
     /// Before a record: goes back to its parent's mode, if another branch has changed it since.
     #[inline(never)]
-    pub fn enter(&mut self, record: Value, out: &mut Out) {
+    pub fn enter(&mut self, parent: Value, out: &mut Out) {
         self.went_back = false;
         if self.branched == 0 {
             return;
         }
-        let parent = xxh3_64(record.get("parentUuid").raw());
+        let parent = xxh3_64(parent.raw());
         if let Some(&(_, run)) = self.trail.iter().find(|(id, _)| *id == parent)
             && run < self.branched
         {

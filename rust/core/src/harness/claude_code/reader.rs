@@ -286,11 +286,12 @@ pub fn read_usage(usage: Value) -> Usage {
 
 impl Reader for ClaudeReader<'_> {
     fn record(&mut self, record: Value, out: &mut Out) {
-        let [kind, message, uuid, session, cwd, timestamp, sidechain, forked, parent_call] = record
-            .pick([
+        let [kind, message, uuid, parent, session, cwd, timestamp, sidechain, forked, parent_call] =
+            record.pick([
                 "type",
                 "message",
                 "uuid",
+                "parentUuid",
                 "sessionId",
                 "cwd",
                 "timestamp",
@@ -327,7 +328,9 @@ impl Reader for ClaudeReader<'_> {
             Some(mark) => out.identify(mark),
             None => out.identify_by_id(uuid, record),
         }
-        out.descend(uuid, || record.any(&["parentUuid", "logicalParentUuid"]));
+        out.descend(uuid, || {
+            if parent.exists() { parent } else { record.any(&["logicalParentUuid"]) }
+        });
         let stamp = &mut out.state.stamp;
         if stamp.session.is_empty() {
             stamp.session.clone_from(&self.fallback);
@@ -364,7 +367,7 @@ impl Reader for ClaudeReader<'_> {
         if !uuid.exists() {
             return self.content(record, kind, message, out);
         }
-        self.branches.enter(record, out);
+        self.branches.enter(parent, out);
         self.content(record, kind, message, out);
         self.branches.leave(record, uuid, out);
     }

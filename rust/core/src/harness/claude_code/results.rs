@@ -36,6 +36,8 @@ pub struct Results<'a> {
     /// By the id of a call that polls or stops a task: that task.
     pub(super) polled: HashMap<String, String>,
     pub hooks: Hooks,
+    /// Room for a tool's name, kept from result to result.
+    spare: String,
 }
 
 /// What a person typed into a refusal.
@@ -96,8 +98,9 @@ impl Results<'_> {
         ]);
         modes::read(mode, out);
         let (id, details) = (id.text(), details.or(sdk_details));
-        let (tool, kind) = out.called(&id).unzip();
-        let tool = tool.unwrap_or_default().to_owned();
+        let (called, kind) = out.called(&id).unzip();
+        let mut tool = std::mem::take(&mut self.spare);
+        called.unwrap_or_default().clone_into(&mut tool);
         let is_monitor = tool == "Monitor";
         let answer =
             Answer { content, is_error, details, denial, decision, ended, kind, is_monitor };
@@ -153,6 +156,7 @@ impl Results<'_> {
         } else if verdict.outcome == Outcome::Ok {
             self.follow_up(&id, &tool, &answer, out);
         }
+        self.spare = tool;
     }
 
     /// What a call that worked means for others.

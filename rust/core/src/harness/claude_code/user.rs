@@ -121,7 +121,10 @@ impl UserRole<'_> {
     }
 
     pub fn message(&mut self, record: Value, message: Value, out: &mut Out) {
-        let content = message.get("content").or(record.get("content")).or(message);
+        let content = match message.get("content") {
+            content if content.exists() => content,
+            _ => record.get("content").or(message),
+        };
         let mut answers = false;
         for block in content.items().filter(|block| block.get("type").is("tool_result")) {
             self.results.result(record, block, out);

@@ -118,7 +118,7 @@ pub fn open_checked(path: &Path) -> io::Result<Opened> {
 pub fn read_small(path: &Path) -> io::Result<Vec<u8>> {
     const LIMIT: u64 = 64 << 20;
     let opened = open(path)?;
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(opened.stat.size.min(64 << 10) as usize + 32);
     Input::decoded(&opened, LIMIT)?.take(LIMIT + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LIMIT {
         return Err(io::Error::other("larger than 64 MiB"));

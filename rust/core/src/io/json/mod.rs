@@ -101,6 +101,12 @@ fn closing(cut: &[u8]) -> (Vec<u8>, Vec<u8>) {
     (cut[..whole.0].iter().chain(whole.1.iter().rev()).copied().collect(), open)
 }
 
+#[cold]
+fn place_of_escaped(name: &[u8], keys: &[&str]) -> Option<usize> {
+    let name = unescape(name);
+    keys.iter().position(|key| *key == name)
+}
+
 impl<'a> Value<'a> {
     #[inline]
     fn node(self) -> Option<&'a Node> {
@@ -227,32 +233,23 @@ impl<'a> Value<'a> {
     /// Several members in one pass over the object.
     #[inline(always)]
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
-        // Most members are ruled out by their length and first letter, against two constants.
-        let marks =
-            |name: &[u8]| (1u64 << (name.len() % 64), 1u64 << (name.first().unwrap_or(&0) % 64));
-        let (mut lengths, mut initials) = (0, 0);
-        for key in keys {
-            let (length, initial) = marks(key.as_bytes());
-            (lengths, initials) = (lengths | length, initials | initial);
-        }
-        let mut found = [u32::MAX; N];
-        for (key, value) in self.members() {
-            let decoded;
-            let mut name = key.raw();
-            if key.shaped(Shape::EscapedKey).is_some() {
-                decoded = unescape(name);
-                name = decoded.as_bytes();
+        let Document { bytes, nodes } = *self.doc;
+        let end = self.shaped(Shape::Object).map_or(0, |node| node.next as usize);
+        // Most members are ruled out by their length, against one constant.
+        let lengths = keys.iter().fold(0u64, |all, key| all | 1 << (key.len() % 64));
+        let (mut found, mut at) = ([u32::MAX; N], self.index as usize + 1);
+        while let Some([key, value, ..]) = nodes.get(at..end) {
+            let name = || &bytes[key.start as usize..key.end as usize];
+            let mut place = None;
+            if key.shape == Shape::EscapedKey {
+                place = place_of_escaped(name(), &keys);
+            } else if lengths >> (key.end.wrapping_sub(key.start) % 64) & 1 == 1 {
+                let name = name();
+                // Unlike `same`, this is small enough to unroll into comparisons with constants.
+                place = keys.iter().position(|key| key.as_bytes() == name);
             }
-            let (length, initial) = marks(name);
-            if N > 1 && (length & lengths == 0 || initial & initials == 0) {
-                continue;
-            }
-            for i in 0..N {
-                if same(keys[i].as_bytes(), name) {
-                    found[i] = value.index;
-                    break;
-                }
-            }
+            place.inspect(|&i| found[i] = at as u32 + 1);
+            at = value.next as usize;
         }
         found.map(|index| self.at(index))
     }

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use agentspoor_credentials::{Match, assigned, cookies, find, may_hold};
+use agentspoor_credentials::{Match, assigned, cookies, find, is_telling};
 use memchr::{memchr, memmem::Finder, memrchr};
 
 use super::reading::{self, Reading};
@@ -57,12 +57,6 @@ fn by_rules(text: &str, found: &mut Vec<Match>) {
     if reading::replaces_lines(text) {
         on_each_side(text, &|side, found| found.append(&mut find(side)), found);
     }
-}
-
-/// A quick test of whether a member's name may say that it holds a credential.
-#[inline]
-pub fn is_telling(key: &[u8]) -> bool {
-    may_hold(key) || key.ends_with(b"ookie")
 }
 
 /// What is a credential because it is the value of `key`.

@@ -11,7 +11,7 @@ use agentspoor_credentials::Match;
 use serde::Deserialize;
 use serde_json::Value as Owned;
 
-pub use self::detect::{credentials, each_string, is_telling};
+pub use self::detect::{credentials, each_string};
 pub use self::reading::MOST_LEVELS;
 pub use self::value::{is_distinctive, values};
 use crate::model::{Edit, diff};

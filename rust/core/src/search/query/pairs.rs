@@ -7,7 +7,7 @@
 //! `memchr` itself takes one needle, and a second pass for the escapes would cost as much again.
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x64};
-use memchr::arch::all::packedpair::Pair;
+use memchr::arch::all::packedpair::{HeuristicFrequencyRank, Pair};
 
 use super::atoms::{self, Atom, Clause, FOLD};
 
@@ -81,6 +81,21 @@ impl Escapes {
     }
 }
 
+/// How common a byte is. Quotes, backslashes and digits are far more so here than in other text.
+struct InTranscripts;
+
+impl HeuristicFrequencyRank for InTranscripts {
+    fn rank(&self, byte: u8) -> u8 {
+        const COMMONEST_FIRST: &[u8] =
+            br#"e tn"rsaoi\clpdu:,mghf/-.0_1by2k4v653w987TR(){xS}CP=UEIAB"#;
+        match COMMONEST_FIRST.iter().position(|&common| common == byte) {
+            Some(place) => u8::MAX - place as u8,
+            // The first byte of a longer character is shared by all of its script.
+            None => u8::from(byte >= 0xC0),
+        }
+    }
+}
+
 struct Needle {
     bytes: Vec<u8>,
     /// Set in every byte before comparing, to ignore case.
@@ -96,7 +111,7 @@ impl Needle {
         } else {
             (atoms::folded(atom)?, FOLD as u8)
         };
-        let pair = Pair::new(&bytes[..bytes.len().min(64)]);
+        let pair = Pair::with_ranker(&bytes[..bytes.len().min(64)], InTranscripts);
         let mut offsets =
             pair.map_or([0; 2], |pair| [pair.index1(), pair.index2()].map(usize::from));
         offsets.sort_unstable();

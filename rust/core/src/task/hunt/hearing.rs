@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use agentspoor_rules::{Fact, File, Kind, Match, Tie, Which, home_of};
-use agentspoor_shell::{Activity, HOME, Setting, Touch, Touched, activity, has_drive, resolve};
+use agentspoor_shell::{
+    Activity, HOME, Setting, Touch, Touched, activity, has_drive, is_tidy, resolve,
+};
 
 use super::Hunt;
 use super::evidence::{self, Evidence, Part};
@@ -185,14 +187,14 @@ impl Hearing<'_> {
         let is_plain = |cwd: &&str| cwd.len() > 2 && cwd.starts_with('/') && !self.on_windows;
         let cwd = self.cwd.filter(is_plain).filter(|_| self.hunt.remembers)?;
         let hearing = Hearing { wants_evidence: false, ..*self };
-        let followed = memo.get(text, |activity| {
+        let followed = memo.get(text, rules, |activity| {
             let mut found = Vec::new();
             hearing.commands(&mut found, activity, Part::Whole, Which::Wordwise);
             found.is_empty()
         })?;
         let mut found = Vec::new();
         self.fields.unparsed.set(self.fields.unparsed.get() || followed.activity.unparsed);
-        if rules.look_beyond_words() {
+        if followed.depends_on_call {
             hearing.commands(&mut found, &followed.activity, Part::Whole, Which::Others);
         }
         hearing.files(&mut found, &followed.activity, Part::Whole);
@@ -246,10 +248,6 @@ impl Hearing<'_> {
     pub fn is_quiet_at_a_glance(&self, memo: &mut Memo, history: &mut History) -> bool {
         let event = self.fields.event;
         let cwd = &*event.stamp.cwd;
-        let is_tidy = |path: &str| {
-            let has_odd_name = path.as_bytes().windows(2).any(|pair| matches!(pair, b"/." | b"//"));
-            path.starts_with('/') && !has_odd_name && !path.ends_with('/')
-        };
         let tidied =
             |path| if is_tidy(path) { Cow::from(path) } else { resolve(known(cwd), path).into() };
         let Some(glance) = event.glance().filter(|_| !self.hunt.job.naive && cwd.starts_with('/'))

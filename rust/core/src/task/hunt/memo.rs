@@ -25,6 +25,8 @@ pub struct Followed {
     pub activity: Activity,
     /// The files that it runs. If an earlier call wrote one, there is more to it.
     pub runs: Vec<String>,
+    /// A rule that looks at more than its words may yet match.
+    pub depends_on_call: bool,
 }
 
 #[derive(Default)]
@@ -55,7 +57,7 @@ pub fn moved<'a>(path: &'a str, cwd: &str) -> Cow<'a, str> {
     path.strip_prefix(ANYWHERE).map_or(path.into(), |rest| [cwd, rest].concat().into())
 }
 
-fn follow(command: &str) -> Option<Followed> {
+fn follow(command: &str, rules: &Rules) -> Option<Followed> {
     let runs = RefCell::new(Vec::new());
     let note = |path: &str| runs.borrow_mut().push(path.to_owned());
     let script = |path: &str| {
@@ -68,7 +70,12 @@ fn follow(command: &str) -> Option<Followed> {
     };
     let setting = Setting { cwd: Some(ANYWHERE), dialect: Dialect::Posix, script: &script };
     let (activity, runs) = (activity(command, &setting, &made_by), runs.take());
-    (!is_tied_to_folder(&activity, &runs)).then_some(Followed { activity, runs })
+    let depends_on_call = (0..activity.commands.len()).any(|index| {
+        let (withheld, commands) = (Withheld::default(), &activity.commands[..]);
+        let fact = Fact::of_event(Kind::Process, &withheld);
+        rules.may_match_beyond_words(&Fact { commands, command: Some(index), ..fact })
+    });
+    (!is_tied_to_folder(&activity, &runs)).then_some(Followed { activity, runs, depends_on_call })
 }
 
 fn is_tied_to_folder(activity: &Activity, runs: &[String]) -> bool {
@@ -107,6 +114,7 @@ impl Memo {
     pub fn get(
         &mut self,
         command: &str,
+        rules: &Rules,
         is_quiet: impl Fn(&Activity) -> bool,
     ) -> Option<&Followed> {
         if self.bytes > MOST_BYTES {
@@ -115,7 +123,7 @@ impl Memo {
         let follow = || {
             self.bytes += command.len().min(LONGEST) + 32;
             let is_small = command.len() <= LONGEST && command.matches("..").count() < DEPTH;
-            is_small.then(|| follow(command)).flatten().filter(|own| is_quiet(&own.activity))
+            is_small.then(|| follow(command, rules)).flatten().filter(|own| is_quiet(&own.activity))
         };
         // The seed is random, so that no command can be made to pass for another.
         let key = xxh3_128_with_seed(command.as_bytes(), self.commands.hasher().hash_one(0));

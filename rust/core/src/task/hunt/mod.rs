@@ -41,7 +41,7 @@ const TICK: Duration = Duration::from_millis(20);
 
 pub struct Hunt {
     job: HuntJob,
-    rules: Rules,
+    rules: Arc<Rules>,
     protected: Option<Blame>,
     /// Whether a command that was followed from another folder may stand for this one.
     remembers: bool,
