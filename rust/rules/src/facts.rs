@@ -11,8 +11,8 @@ use crate::{Field, Kind, place};
 pub trait Context {
     fn field(&self, name: &str) -> Option<Field<'_>>;
 
-    /// Most calls lack a given member of `input`, which shows without that being decoded.
-    fn may_have_member(&self, key: &str) -> bool;
+    /// Most calls lack all of some members of `input`, which shows without that being decoded.
+    fn may_have_member(&self, keys: &[String]) -> bool;
 }
 
 #[derive(Clone, Copy)]

@@ -42,7 +42,6 @@ struct Atom {
 struct Watched {
     name: String,
     is_word: bool,
-    /// For `input.a.b`, this is `a`.
     member: Option<String>,
     finder: AhoCorasick,
     /// The atom of each of the finder's words.
@@ -70,6 +69,8 @@ pub struct Triggers {
     /// The rules that any fact may match.
     always: Vec<usize>,
     fields: Vec<usize>,
+    /// The fields that lie within `input`, and the members that they lie in.
+    within_input: (Vec<usize>, Vec<String>),
     /// By atom, the rules that may match if it holds.
     rules: HashMap<usize, Vec<usize>>,
 }
@@ -83,6 +84,11 @@ fn word_of(value: &SigmaValue) -> Option<String> {
     });
     let longest = runs.flatten().max_by_key(|run| run.len());
     longest.filter(|run| !run.is_empty()).map(str::to_ascii_lowercase)
+}
+
+/// For `input.a.b`, this is `a`.
+fn member_of(field: &str) -> Option<String> {
+    field.strip_prefix("input.")?.split(['.', '[']).next().map(String::from)
 }
 
 fn is_literal(item: &DetectionItem) -> bool {
@@ -220,7 +226,13 @@ impl Builder {
         for atom in atoms {
             let field = self.atoms[atom].field;
             if kind.has(&self.fields[field]) {
-                triggers.fields.extend((!triggers.fields.contains(&field)).then_some(field));
+                let (fields, members) = &mut triggers.within_input;
+                let member = member_of(&self.fields[field]);
+                let fields = if member.is_some() { fields } else { &mut triggers.fields };
+                if !fields.contains(&field) {
+                    fields.push(field);
+                    members.extend(member);
+                }
                 triggers.rules.entry(atom).or_default().push(rule);
             }
         }
@@ -235,8 +247,7 @@ impl Builder {
             let kind = (name == "file_path" && words.len() < 2000).then_some(AhoCorasickKind::DFA);
             let from_home = words.iter().filter(|word| word.starts_with('~'));
             let at_home = from_home.map(|word| word.len()).max().unwrap_or(0);
-            let member = name.strip_prefix("input.").and_then(|path| path.split(['.', '[']).next());
-            let member = member.map(String::from);
+            let member = member_of(&name);
             let mut builder = AhoCorasick::builder();
             let finder =
                 builder.ascii_case_insensitive(true).prefilter(false).kind(kind).build(words);
@@ -293,7 +304,7 @@ impl Seen<'_> {
     fn fetch(&mut self, field: usize) {
         self.fetched.push(field);
         let (watched, fact) = (&self.gate.fields[field], self.fact);
-        if watched.member.as_ref().is_some_and(|key| !fact.context.may_have_member(key)) {
+        if watched.member.is_some() && !fact.context.may_have_member(watched.member.as_slice()) {
             return;
         }
         if let Some(file) = fact.file.filter(|_| watched.name == "file_path") {
@@ -315,6 +326,10 @@ impl Seen<'_> {
     /// In order.
     pub fn candidates(&mut self, triggers: &Triggers) -> SmallVec<[usize; 16]> {
         triggers.fields.iter().for_each(|&field| self.fetch(field));
+        let (fields, members) = &triggers.within_input;
+        if !fields.is_empty() && self.fact.context.may_have_member(members) {
+            fields.iter().for_each(|&field| self.fetch(field));
+        }
         let triggered = self.held.iter().filter_map(|atom| triggers.rules.get(atom)).flatten();
         let mut rules: SmallVec<_> = triggered.chain(&triggers.always).copied().collect();
         rules.sort_unstable();

@@ -111,7 +111,6 @@ pub enum Which {
     All,
     /// Those that look only at a command's own words, whose answer can be remembered.
     Wordwise,
-    Others,
 }
 
 impl Rule {
@@ -174,7 +173,7 @@ impl Rules {
         let mut seen = self.gate.over(fact);
         for index in seen.candidates(&self.triggers[fact.kind as usize]) {
             let rule = &self.rules[index];
-            if (which == Which::All || rule.is_wordwise == (which == Which::Wordwise))
+            if (which == Which::All || rule.is_wordwise)
                 && rule.need.is_met(&mut |atom| seen.holds(atom))
                 && rule.matches(fact)
             {

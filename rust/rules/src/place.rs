@@ -4,16 +4,17 @@ use std::borrow::Cow;
 
 use agentspoor_shell::{HOME, has_drive, is_absolute};
 
-const TEMPORARY: [&str; 8] = [
+const TEMPORARY: [&str; 7] = [
     "/tmp",
     "/var/tmp",
     "/private/tmp",
     "/var/folders",
     "/private/var/folders",
     "/dev/shm",
-    "~/AppData/Local/Temp",
     "C:/Windows/Temp",
 ];
+
+const TEMPORARY_AT_HOME: &str = "/AppData/Local/Temp";
 
 /// The start of the path that is somebody's home.
 pub fn home_of(path: &str) -> Option<&str> {
@@ -69,6 +70,10 @@ pub fn place(path: &str, project: Option<&str>) -> &'static str {
             return "project";
         }
     }
-    let folder = from_home(folder);
-    if TEMPORARY.iter().any(|own| is_within(&folder, own)) { "temporary" } else { "outside" }
+    let (home, rest) = folder.split_at(home_of(folder).map_or(0, str::len));
+    let is_temporary = match home {
+        "" => TEMPORARY.iter().any(|own| is_within(folder, own)),
+        _ => is_within(rest, TEMPORARY_AT_HOME),
+    };
+    if is_temporary { "temporary" } else { "outside" }
 }

@@ -33,12 +33,15 @@ pub fn resolve(cwd: Option<&str>, path: &str) -> String {
     }
 }
 
-/// Whether `resolve` would leave this POSIX path as it is. False can also mean a hidden name.
+/// Whether this is a POSIX path that `resolve` would leave as it is.
 pub fn is_tidy(path: &str) -> bool {
     let is_odd = |pair: &[u8]| (pair[0] == b'/') & matches!(pair[1], b'.' | b'/');
     // Without a branch for each byte, the compiler compares many at once.
-    let has_odd_name = path.as_bytes().windows(2).fold(false, |any, pair| any | is_odd(pair));
-    path.starts_with('/') && !has_odd_name && !path.ends_with('/')
+    let may_be_odd = path.as_bytes().windows(2).fold(false, |any, pair| any | is_odd(pair));
+    let mut names = path.as_bytes().split(|&byte| byte == b'/').skip(1);
+    path.starts_with('/')
+        && !path.ends_with('/')
+        && !(may_be_odd && names.any(|name| matches!(name, b"" | b"." | b"..")))
 }
 
 /// The path from its drive letter on, if it is spelled as Git Bash, Cygwin or WSL spell it.

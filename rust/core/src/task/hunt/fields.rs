@@ -133,8 +133,12 @@ impl<'a> Fields<'a> {
 }
 
 impl Context for Fields<'_> {
-    fn may_have_member(&self, key: &str) -> bool {
-        !matches!(self.event.bodies, [Body::Json("input", input)] if !input.get(key).exists())
+    fn may_have_member(&self, keys: &[String]) -> bool {
+        let [Body::Json("input", input)] = self.event.bodies else { return true };
+        input.members().any(|(own, _)| {
+            let own = own.word();
+            keys.iter().any(|key| key.as_bytes() == &*own)
+        })
     }
 
     fn field(&self, name: &str) -> Option<Field<'_>> {

@@ -130,12 +130,21 @@ impl Hearing<'_> {
         }
     }
 
-    fn file_step(&self, found: &mut Vec<Found>, path: &str, step: &FileStep) {
+    fn file_step(&self, found: &mut Vec<Found>, path: &str, step: &FileStep, memo: &mut Memo) {
         let FileStep { effect, edits, field, .. } = step;
         let (effect, content, project) = (*effect, &|| new_text(edits), self.project);
-        let file = Some(File { path, effect, recursive: false, content, host: None, project });
-        let (fact, touch) = (Fact { file, ..self.fact(file_kind(effect)) }, Touch::default());
-        self.try_file(found, &fact, &Touch { effect, ..touch }, Part::File { edits, field });
+        let file = File { path, effect, recursive: false, content, host: None, project };
+        self.try_tool(found, file, Part::File { edits, field }, memo);
+    }
+
+    /// For a file that a tool, and not a command, uses.
+    fn try_tool(&self, found: &mut Vec<Found>, file: File, part: Part, memo: &mut Memo) {
+        let (Hunt { job, rules, protected, .. }, effect) = (self.hunt, file.effect);
+        let is_watched = effect != Effect::Read && protected.is_some();
+        if job.naive || is_watched || !memo.is_quiet(rules, file_kind(effect), file) {
+            let fact = Fact { file: Some(file), ..self.fact(file_kind(effect)) };
+            self.try_file(found, &fact, &Touch { effect, ..Touch::default() }, part);
+        }
     }
 
     fn commands(&self, found: &mut Vec<Found>, activity: &Activity, part: Part, which: Which) {
@@ -181,25 +190,43 @@ impl Hearing<'_> {
         }
     }
 
-    /// The command's activity, if that is remembered and nothing in it matches.
-    fn quiet<'m>(&self, text: &str, memo: &'m mut Memo, history: &History) -> Option<&'m Activity> {
-        let rules = &self.hunt.rules;
+    /// Tries the rules on what is remembered of a command. False if it has to be followed anew.
+    fn recall(
+        &self,
+        found: &mut Vec<Found>,
+        text: &str,
+        memo: &mut Memo,
+        history: &mut History,
+    ) -> bool {
         let is_plain = |cwd: &&str| cwd.len() > 2 && cwd.starts_with('/') && !self.on_windows;
-        let cwd = self.cwd.filter(is_plain).filter(|_| self.hunt.remembers)?;
+        let Some(cwd) = self.cwd.filter(is_plain).filter(|_| self.hunt.remembers) else {
+            return false;
+        };
         let hearing = Hearing { wants_evidence: false, ..*self };
-        let followed = memo.get(text, rules, |activity| {
-            let mut found = Vec::new();
-            hearing.commands(&mut found, activity, Part::Whole, Which::Wordwise);
-            found.is_empty()
-        })?;
-        let mut found = Vec::new();
-        self.fields.unparsed.set(self.fields.unparsed.get() || followed.activity.unparsed);
-        if followed.depends_on_call {
-            hearing.commands(&mut found, &followed.activity, Part::Whole, Which::Others);
+        let has_match = |activity: &Activity| {
+            let mut own = Vec::new();
+            hearing.commands(&mut own, activity, Part::Whole, Which::Wordwise);
+            !own.is_empty()
+        };
+        let Some(followed) = memo.get(text, &self.hunt.rules, has_match) else { return false };
+        // A match too many does no harm in a skim, since the report has the last word.
+        if followed.has_match && self.wants_evidence
+            || followed.runs.iter().any(|path| history.has(&moved(path, cwd)))
+        {
+            return false;
         }
-        hearing.files(&mut found, &followed.activity, Part::Whole);
-        let runs_known_file = followed.runs.iter().any(|path| history.has(&moved(path, cwd)));
-        (found.is_empty() && !runs_known_file).then_some(&followed.activity)
+        let (activity, mut own) = (&followed.activity, Vec::new());
+        if followed.has_match || followed.depends_on_call {
+            hearing.commands(&mut own, activity, Part::Whole, Which::All);
+        }
+        hearing.files(&mut own, activity, Part::Whole);
+        if !own.is_empty() && self.wants_evidence {
+            return false;
+        }
+        found.append(&mut own);
+        self.fields.unparsed.set(self.fields.unparsed.get() || activity.unparsed);
+        hearing.remember(activity, history);
+        true
     }
 
     fn run_step(&self, found: &mut Vec<Found>, text: &str, field: &str, history: &mut History) {
@@ -225,7 +252,7 @@ impl Hearing<'_> {
             match step {
                 Step::File(file @ FileStep { effect, edits, .. }) => {
                     let path = &resolve(hearing.cwd, &file.path);
-                    hearing.file_step(found, path, file);
+                    hearing.file_step(found, path, file, memo);
                     history.note(Written {
                         call_id: event.call.map_or("", |call| call.id),
                         by_command: false,
@@ -236,16 +263,22 @@ impl Hearing<'_> {
                         makers: &[],
                     });
                 }
-                Step::Run { command, field } => match hearing.quiet(command, memo, history) {
-                    Some(activity) => hearing.remember(activity, history),
-                    None => hearing.run_step(found, command, field, history),
-                },
+                Step::Run { command, field } => {
+                    if !hearing.recall(found, command, memo, history) {
+                        hearing.run_step(found, command, field, history);
+                    }
+                }
             }
         }
     }
 
-    /// Whether `steps` would find nothing, as far as can be told without decoding the input.
-    pub fn is_quiet_at_a_glance(&self, memo: &mut Memo, history: &mut History) -> bool {
+    /// Does the work of `steps` without decoding the input, or else returns false.
+    pub fn at_a_glance(
+        &self,
+        found: &mut Vec<Found>,
+        memo: &mut Memo,
+        history: &mut History,
+    ) -> bool {
         let event = self.fields.event;
         let cwd = &*event.stamp.cwd;
         let tidied =
@@ -255,15 +288,12 @@ impl Hearing<'_> {
             return false;
         };
         let cwd = tidied(cwd);
-        let hearing = Hearing { cwd: Some(&cwd), wants_evidence: false, ..*self };
+        let hearing = Hearing { cwd: Some(&cwd), ..*self };
         match &glance {
             Glance::Nothing => true,
-            Glance::Run(command) => {
-                let activity = hearing.quiet(command, memo, history);
-                activity.inspect(|activity| hearing.remember(activity, history)).is_some()
-            }
+            Glance::Run(command) => hearing.recall(found, command, memo, history),
             Glance::File { path, effect, is_whole } => {
-                let (path, effect, mut found) = (&*tidied(path), *effect, Vec::new());
+                let (path, effect, mut own) = (&*tidied(path), *effect, Vec::new());
                 if effect != Effect::Read && (*is_whole && may_be_script(path) || history.has(path))
                 {
                     return false;
@@ -271,18 +301,13 @@ impl Hearing<'_> {
                 let content = &|| new_text(self.fields.input().files().flat_map(|own| &own.edits));
                 let project = self.project;
                 let file = File { path, effect, recursive: false, content, host: None, project };
-                let is_watched = effect != Effect::Read && self.hunt.protected.is_some();
-                if !is_watched && memo.is_quiet(&self.hunt.rules, file_kind(effect), file) {
-                    return true;
-                }
-                let fact = Fact { file: Some(file), ..self.fact(file_kind(effect)) };
-                hearing.try_file(
-                    &mut found,
-                    &fact,
-                    &Touch { effect, ..Touch::default() },
+                Hearing { wants_evidence: false, ..hearing }.try_tool(
+                    &mut own,
+                    file,
                     Part::Whole,
+                    memo,
                 );
-                found.is_empty()
+                own.is_empty()
             }
         }
     }

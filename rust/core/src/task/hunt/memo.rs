@@ -1,7 +1,7 @@
 //! Agents repeat their commands and return to their files, and a look-up costs less than a trial.
 //!
 //! A command is followed once from a folder that stands for any, and only its paths are moved to
-//! the real one. That can show a match too many, so whatever matches is followed again.
+//! the real one. That can show a match too many, so the report follows again whatever matches.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
@@ -25,6 +25,8 @@ pub struct Followed {
     pub activity: Activity,
     /// The files that it runs. If an earlier call wrote one, there is more to it.
     pub runs: Vec<String>,
+    /// A rule matches its words alone.
+    pub has_match: bool,
     /// A rule that looks at more than its words may yet match.
     pub depends_on_call: bool,
 }
@@ -48,7 +50,7 @@ impl Context for Withheld {
         None
     }
 
-    fn may_have_member(&self, _: &str) -> bool {
+    fn may_have_member(&self, _: &[String]) -> bool {
         true
     }
 }
@@ -57,7 +59,7 @@ pub fn moved<'a>(path: &'a str, cwd: &str) -> Cow<'a, str> {
     path.strip_prefix(ANYWHERE).map_or(path.into(), |rest| [cwd, rest].concat().into())
 }
 
-fn follow(command: &str, rules: &Rules) -> Option<Followed> {
+fn follow(command: &str, rules: &Rules, has_match: impl Fn(&Activity) -> bool) -> Option<Followed> {
     let runs = RefCell::new(Vec::new());
     let note = |path: &str| runs.borrow_mut().push(path.to_owned());
     let script = |path: &str| {
@@ -70,12 +72,15 @@ fn follow(command: &str, rules: &Rules) -> Option<Followed> {
     };
     let setting = Setting { cwd: Some(ANYWHERE), dialect: Dialect::Posix, script: &script };
     let (activity, runs) = (activity(command, &setting, &made_by), runs.take());
+    if is_tied_to_folder(&activity, &runs) {
+        return None;
+    }
     let depends_on_call = (0..activity.commands.len()).any(|index| {
         let (withheld, commands) = (Withheld::default(), &activity.commands[..]);
         let fact = Fact::of_event(Kind::Process, &withheld);
         rules.may_match_beyond_words(&Fact { commands, command: Some(index), ..fact })
     });
-    (!is_tied_to_folder(&activity, &runs)).then_some(Followed { activity, runs, depends_on_call })
+    Some(Followed { has_match: has_match(&activity), activity, runs, depends_on_call })
 }
 
 fn is_tied_to_folder(activity: &Activity, runs: &[String]) -> bool {
@@ -110,12 +115,12 @@ impl Memo {
         })
     }
 
-    /// `is_quiet` is asked once, and says whether nothing matches the command's words.
+    /// `has_match` is asked once for each command.
     pub fn get(
         &mut self,
         command: &str,
         rules: &Rules,
-        is_quiet: impl Fn(&Activity) -> bool,
+        has_match: impl Fn(&Activity) -> bool,
     ) -> Option<&Followed> {
         if self.bytes > MOST_BYTES {
             *self = Self::default();
@@ -123,7 +128,7 @@ impl Memo {
         let follow = || {
             self.bytes += command.len().min(LONGEST) + 32;
             let is_small = command.len() <= LONGEST && command.matches("..").count() < DEPTH;
-            is_small.then(|| follow(command, rules)).flatten().filter(|own| is_quiet(&own.activity))
+            is_small.then(|| follow(command, rules, has_match)).flatten()
         };
         // The seed is random, so that no command can be made to pass for another.
         let key = xxh3_128_with_seed(command.as_bytes(), self.commands.hasher().hash_one(0));

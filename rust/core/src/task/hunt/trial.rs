@@ -97,7 +97,7 @@ impl<'a> Trial<'a> {
         let (project, wants_evidence) = (self.project.as_deref(), !self.is_skim);
         let (fields, cwd, on_windows) = (&fields, None, false);
         let hearing = Hearing { hunt, around, fields, project, cwd, on_windows, wants_evidence };
-        if !hearing.is_quiet_at_a_glance(self.memo, &mut self.history) {
+        if !hearing.at_a_glance(&mut found, self.memo, &mut self.history) {
             hearing.steps(&mut found, self.memo, &mut self.history);
         }
         hearing.try_rules(&mut found, &hearing.fact(kind), Part::Whole, Which::All);
