@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -11,12 +12,13 @@ import corpus
 import ratios
 from scratch import scratch_home  # noqa: F401
 
+STORE_MB = 300
 RATIOS = pytest.StashKey[list]()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--store", type=Path, help="A home with a planted.json; default: generated.")
-    parser.addoption("--store-mb", type=int, default=300, help="The size of a generated store.")
+    parser.addoption("--store", type=Path, help="A home to search; default: generated.")
+    parser.addoption("--store-mb", type=int, default=STORE_MB, help="The generated store's size.")
     parser.addoption("--rounds", type=int, default=7)
     parser.addoption("--scale", action="store_true", help="Also the cases that write 25 GB.")
     parser.addoption(
@@ -49,14 +51,18 @@ class Store:
 
 @pytest.fixture(scope="session")
 def store(request, tmp_path_factory):
+    """A real home has no planted command, so a copy of its transcripts is given one."""
     given = request.config.getoption("--store")
-    path = given.resolve() if given else tmp_path_factory.mktemp("store")
-    if not given:
-        corpus.write_store(path, request.config.getoption("--store-mb"))
+    is_ready = given and (given / "planted.json").exists()
+    path = given.resolve() if is_ready else tmp_path_factory.mktemp("store")
+    if given and not is_ready:
+        shutil.copytree(given / ".claude" / "projects", path / ".claude" / "projects")
+    if not is_ready:
+        corpus.write_store(path, 0 if given else request.config.getoption("--store-mb"))
     transcripts = sorted(path.glob(".claude/projects/**/*.jsonl"))
     planted = json.loads((path / "planted.json").read_text())[-1]
     yield Store(path, planted, transcripts, sum(file.stat().st_size for file in transcripts))
-    if not given:
+    if not is_ready:
         shutil.rmtree(path)
 
 
@@ -85,8 +91,10 @@ def ripgrep():
 @pytest.fixture
 def compare(benchmark, request, store, ripgrep):
     """Measures `work` against a baseline, by default `rg -lF` for the planted command."""
+    option = request.config.getoption
+    is_generated = not option("--store") and option("--store-mb") == STORE_MB
 
-    def compare(name, work, *, target=None, baseline=None, rounds=None, **more):
+    def compare(name, work, *, target=None, usual=None, baseline=None, rounds=None, **more):
         label, run = baseline or (
             "rg -lF",
             lambda: ripgrep(store.projects, "-F", store.planted["text"]),
@@ -94,7 +102,10 @@ def compare(benchmark, request, store, ripgrep):
         rounds = min(rounds or 99, request.config.getoption("--rounds"))
         ratio, result = ratios.measure(benchmark, name, work, label, run, target, rounds, **more)
         request.config.stash.setdefault(RATIOS, []).append(ratio)
-        ratio.guard()
+        limit = usual.limit if usual and is_generated else math.inf
+        if target and not usual:
+            limit = ratios.GROSS * target
+        ratio.guard(limit, lambda: ratios.quotient(work, run, rounds, **more))
         return result
 
     return compare

@@ -65,12 +65,14 @@ class Writer:
             f"git diff -- {file}",
             f"rg -n {name} src | head",
             f"rm -f /tmp/{name}.log",
+            f"git commit -am 'Mend {name}'",
+            f"rm -rf build/{name}",
         )
         tool, arguments = rng.choice(
             [
                 ("Read", {"file_path": file}),
                 ("Grep", {"pattern": name, "path": "/srv/app"}),
-                ("Bash", {"command": rng.choices(commands, (8, 8, 8, 1))[0]}),
+                ("Bash", {"command": rng.choices(commands, (16, 16, 16, 2, 5, 1))[0]}),
                 (
                     "Edit",
                     {"file_path": file, "old_string": self.text(4), "new_string": self.text(5)},

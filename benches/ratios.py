@@ -7,6 +7,21 @@ from dataclasses import dataclass
 # On a small store start-up counts for more, and CI machines are noisy. A ratio this many times
 # its target is a fault in the code rather than either of those.
 GROSS = 3.0
+MARGIN = 1.5
+# Work that computes, against a baseline that mostly copies, differs this much between processors.
+PROCESSORS = 1.5
+
+
+@dataclass(frozen=True)
+class Usual:
+    """A ratio as it was measured on the generated store."""
+
+    value: float
+    computes: bool = False
+
+    @property
+    def limit(self):
+        return self.value * MARGIN * (PROCESSORS if self.computes else 1)
 
 
 @dataclass(frozen=True)
@@ -21,11 +36,12 @@ class Ratio:
     def value(self):
         return self.seconds / self.baseline_seconds
 
-    def guard(self):
-        if self.target is not None and self.value > GROSS * self.target:
+    def guard(self, limit, again):
+        """`again` measures once more, since a busy moment seldom lasts but a slow change does."""
+        if self.value > limit and (second := again()) > limit:
             raise AssertionError(
-                f"{self.name}: {self.value:.2f} x {self.baseline}, "
-                f"over {GROSS:g} times its target of {self.target:.2f}"
+                f"{self.name}: {self.value:.2f} and then {second:.2f} x {self.baseline}, "
+                f"over its limit of {limit:.2f}"
             )
 
 
@@ -58,6 +74,15 @@ def measure(benchmark, name, work, baseline, run_baseline, target, rounds, prepa
         baseline=baseline, baseline_seconds=ratio.baseline_seconds, ratio=ratio.value, target=target
     )
     return ratio, results[0]
+
+
+def quotient(work, run_baseline, rounds, prepare=lambda: None):
+    """The same ratio, without a record of it."""
+    turns = [
+        [(prepare(), seconds(each))[1] for each in (work, run_baseline)] for _ in range(rounds)
+    ]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    return ours / theirs
 
 
 def table(ratios):

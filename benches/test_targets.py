@@ -1,11 +1,10 @@
-"""The speed targets. Each case also checks its answer, so that it cannot win by doing less."""
+"""The other speed targets. Each case checks its answer, so that it cannot win by doing less."""
 
 import random
 import re
 import shutil
 import subprocess
 import sys
-import uuid
 from pathlib import Path
 
 import orjson
@@ -23,23 +22,6 @@ def run(*command):
 
 def planted_file(store):
     return store.path / store.planted["path"]
-
-
-def test_grep_files(compare, store):
-    text = store.planted["text"]
-    files = compare(
-        "grep_files, rare literal", lambda: agentspoor.grep_files(text, store.path), target=0.9
-    )
-    assert files == [planted_file(store)]
-
-
-def test_who(compare, store):
-    text = store.planted["text"]
-    (found,) = compare(
-        "who, rare literal", lambda: list(agentspoor.who(text, store.path)), target=1.0
-    )
-    assert found.call_id == store.planted["call_id"]
-    assert [link.call_id for link in found.chain] == [store.planted["spawn_call_id"]]
 
 
 def queries(text):
@@ -71,21 +53,6 @@ def test_query(compare, store, ripgrep, kind):
     assert (planted_file(store) in files) == present
 
 
-def test_one_large_file(compare, store, ripgrep, tmp_path):
-    file, text = tmp_path / f"{uuid.UUID(int=1)}.jsonl", store.planted["text"]
-    corpus.write_one_file(file, store.size / 1e6, text)
-    try:
-        files = compare(
-            f"grep_files, one file of {file.stat().st_size / 1e9:.1f} GB",
-            lambda: agentspoor.grep_files(text, file),
-            baseline=("rg -lF, same file", lambda: ripgrep(file, "-F", text)),
-            target=0.8,
-        )
-    finally:
-        file.unlink()
-    assert files == [file]
-
-
 def test_who_with_many_findings(compare, store):
     count = 2 * sum("subagents" in path.parts for path in store.transcripts)
     findings = compare(
@@ -112,28 +79,6 @@ def test_stats(compare, store):
         rounds=3,
     )
     assert stats.tool_calls == stats.event_counts["result"] > 0
-
-
-def test_sessions(compare, store):
-    def peer():
-        done = run(
-            PROGRAMS / "agentminutes",
-            "sessions",
-            "--harness",
-            "claude-code",
-            "--root",
-            store.projects,
-        )
-        assert done.returncode == 0, done.stderr
-
-    found = compare(
-        "sessions",
-        lambda: list(agentspoor.sessions(store.path)),
-        baseline=("agentminutes sessions", peer),
-        target=None if store.many_small else 1 / 2.5,
-        rounds=5,
-    )
-    assert len(found) == sum("subagents" not in path.parts for path in store.transcripts)
 
 
 def test_blame(compare, store):
@@ -166,26 +111,6 @@ def test_the_hint_of_a_miss(compare, store):
     )
     assert done.returncode == 1
     assert "--loose finds it" in done.stderr
-
-
-def test_secrets(compare, store, leak):
-    def secrets():
-        results = agentspoor.secrets([store.path, leak])
-        return list(results), results.account
-
-    found, account = compare("secrets", secrets, target=None if store.many_small else 10, rounds=3)
-    assert leak in [secret.first.path for secret in found]
-    assert (account.bytes, account.complete) == (store.size + leak.stat().st_size, True)
-
-
-def test_hunt(compare, store):
-    def hunt():
-        results = agentspoor.hunt(store.path)
-        return list(results), results.account
-
-    alerts, account = compare("hunt", hunt, target=6, rounds=5)
-    assert store.planted["call_id"] in [alert.call_id for alert in alerts]
-    assert (account.files, account.complete) == (len(store.transcripts), True)
 
 
 @pytest.mark.parametrize("code", ["new", "copied"])

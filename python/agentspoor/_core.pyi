@@ -63,13 +63,13 @@ class Spool:
     """Holds the events of a `timeline` scan: `memory` bytes of them, and the rest in a file."""
 
     def __new__(cls, memory: int) -> Spool: ...
-    def merge(self, dropped: Sequence[int]) -> Merge:
+    def merge(self, dropped: Sequence[int], size: int) -> Merge:
         """Once the scan is over. The events of the `dropped` owners are left out."""
 
 @final
 class Merge:
-    def batch(self, size: int) -> Batch | None:
-        """The next events in time order, or None at the end."""
+    def batch(self) -> Batch | None:
+        """About `size` bytes of the next events in time order, or None at the end."""
 
 @final
 class Masker:

@@ -53,8 +53,6 @@ def _refuse_evidence(out: Path) -> None:
         raise UsageError(f"{out} lies inside the archive {archive}; evidence is never changed")
     if not os.path.isfile(out):
         return
-    with inventory(target, {}) as found:
-        known = next((file for file in found if file.harness), None)
     try:
         with out.open("rb") as file:
             start = file.read(1 << 16)
@@ -62,7 +60,11 @@ def _refuse_evidence(out: Path) -> None:
         raise AgentspoorError(f"cannot tell what {out} holds: {error.strerror}") from None
     exported = export.is_export(start)
     # A spill file can hold anything, even a timeline.
-    if known and (about(target)["kind"] == "spill" or not exported):
+    if exported and about(target)["kind"] != "spill":
+        return
+    with inventory(target, {}) as found:
+        known = next((file for file in found if file.harness), None)
+    if known:
         raise UsageError(f"{out} is a file of {known.harness}; evidence is never overwritten")
     if start and not exported:
         raise UsageError(f"{out} is not an earlier timeline and may be evidence; name another file")

@@ -11,12 +11,11 @@ from agentspoor._engine import HARNESSES
 from agentspoor._engine.chunks import Head
 from agentspoor._harness.base import App
 from agentspoor._joins.overlay import Overlay
+from agentspoor._model.record import draft, finished
 from agentspoor._model.records import Session
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from agentspoor._engine.rows import Identity
 
 # Harnesses that can hold the same session. It is listed once, under the lowest that has it.
@@ -138,23 +137,16 @@ def make_session(heads: list[Head], overlay: Overlay, unopened: Sequence[str] = 
     subagents = {head.path for head in below if not mains or head.path != first.path}
     others = [h.path for h in mains[1:] if h.path != first.path and h.path not in subagents]
     assert harness is not None
-    return Session(
-        harness=harness,
-        session_id=session,
-        path=cast("Path", first.path),
-        subagent_paths=cast("tuple[Path, ...]", tuple(sorted([*subagents, *unopened]))),
-        other_paths=tuple(map(overlay.path, dict.fromkeys(others))),
-        cwd=known["cwd"],
-        started=from_micros(known["started"]),
-        updated=from_micros(known["updated"]),
-        version=known["version"],
-        title=known["title"],
-        first_prompt=known["first_prompt"],
-        model=known["model"],
-        permission_mode=known["permission_mode"],
-        branch=known["branch"],
-        orphan=bool(below) and not mains,
-        expired=not below and not mains,
-        host=overlay.host(first.path) if overlay.plan.roots.archives else None,
-        forked_from=known["forked_from"] if mains else None,
-    )
+    made = draft(Session)()
+    made.harness, made.session_id, made.path = harness, session, first.path
+    made.subagent_paths = tuple(sorted([*subagents, *unopened]))
+    made.other_paths = tuple(map(overlay.path, dict.fromkeys(others))) if others else ()
+    made.started, made.updated = from_micros(known["started"]), from_micros(known["updated"])
+    made.cwd, made.version, made.branch = known["cwd"], known["version"], known["branch"]
+    made.title, made.first_prompt = known["title"], known["first_prompt"]
+    made.model, made.permission_mode = known["model"], known["permission_mode"]
+    made.orphan, made.expired = bool(below) and not mains, not below and not mains
+    made.host = overlay.host(first.path) if overlay.plan.roots.archives else None
+    made.forked_from = known["forked_from"] if mains else None
+    made.agent_id, made.agents, made.permission_modes, made.bypassed = None, (), (), None
+    return cast("Session", finished(made))

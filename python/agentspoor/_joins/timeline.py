@@ -72,8 +72,8 @@ class Timeline:
         """Each holds about `size` bytes."""
         dropped = self._join_owners()
         try:
-            merge = self._spool.merge(dropped)
-            while batch := merge.batch(size):
+            merge = self._spool.merge(dropped, size)
+            while batch := merge.batch():
                 yield batch
         except OSError as error:
             raise spool.no_room(error, error.filename) from None

@@ -7,6 +7,7 @@ _ACTIVE = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 # Left for `re` to compile when they are needed: it takes 2 ms, and most runs never do.
 UNSAFE_IN_JSON = f"[{_ACTIVE}]"
 _UNSAFE = f"[\x00-\x1f{_ACTIVE}\ud800-\udfff]"
+_UNSAFE_IN_ASCII = "[\x00-\x1f\x7f]"
 _NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
@@ -20,7 +21,9 @@ def _escape(match: re.Match[str]) -> str:
 def inert(text: object) -> str:
     """One line in which every control character is spelled out."""
     text = str(text)
-    return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE_IN_ASCII if text.isascii() else _UNSAFE, _escape, text)
 
 
 def inert_lines(text: str) -> list[str]:

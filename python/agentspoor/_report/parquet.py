@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
@@ -67,15 +66,6 @@ def _tables(timeline: Timeline) -> Iterator[pa.Table]:
 
 def write(timeline: Timeline, out: IO[bytes]) -> None:
     options = {"use_dictionary": _REPEATED, "write_statistics": _REPEATED}
-    with (
-        pq.ParquetWriter(out, _SCHEMA, compression="zstd", **options) as writer,
-        ThreadPoolExecutor(1) as compressor,
-    ):
-        # One row group is compressed while the next is merged.
-        writing: Future[None] | None = None
+    with pq.ParquetWriter(out, _SCHEMA, compression="zstd", **options) as writer:
         for table in _tables(timeline):
-            if writing:
-                writing.result()
-            writing = compressor.submit(writer.write_table, table)
-        if writing:
-            writing.result()
+            writer.write_table(table)

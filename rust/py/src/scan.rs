@@ -32,20 +32,28 @@ pub struct Chunk {
 #[pyclass(frozen)]
 pub struct Scan {
     running: RwLock<Option<scan::Scan>>,
-    /// Threads do not survive a fork, so a child must not wait for them.
-    process: u32,
+    process: Process,
 }
 
-impl Scan {
-    fn check_process(&self) -> PyResult<()> {
-        if self.process == std::process::id() {
+/// The one that started some threads. They do not survive a fork, so a child must not wait for them.
+pub struct Process(u32);
+
+impl Process {
+    pub fn this() -> Self {
+        Self(std::process::id())
+    }
+
+    pub fn check(&self) -> PyResult<()> {
+        if self.0 == std::process::id() {
             return Ok(());
         }
         Err(PyRuntimeError::new_err(
             "this search was started before a fork; start it again in the child",
         ))
     }
+}
 
+impl Scan {
     fn with<T>(&self, read: impl FnOnce(&scan::Scan) -> T) -> Option<T> {
         self.running.read().unwrap_or_else(PoisonError::into_inner).as_ref().map(read)
     }
@@ -69,11 +77,11 @@ impl Scan {
         request.settings.memo = relatives.map(|own| own.memo.clone()).unwrap_or_default();
         request.settings.outlines = relatives.map(|own| own.outlines.clone());
         let running = py.detach(|| task::start(request)).map_err(|refusal| refused(py, refusal))?;
-        Ok(Self { running: Some(running).into(), process: std::process::id() })
+        Ok(Self { running: Some(running).into(), process: Process::this() })
     }
 
     fn poll(&self, py: Python) -> PyResult<Option<Vec<Chunk>>> {
-        self.check_process()?;
+        self.process.check()?;
         let convert = |chunk: wire::Chunk| Chunk {
             path: chunk.path.into(),
             transcript: chunk.transcript.map(Into::into),
@@ -92,7 +100,7 @@ impl Scan {
     }
 
     fn finish(&self, py: Python) -> PyResult<Option<Account>> {
-        if self.check_process().is_err() {
+        if self.process.check().is_err() {
             return Ok(None);
         }
         let stop = || {
@@ -113,7 +121,7 @@ impl Scan {
 impl Drop for Scan {
     fn drop(&mut self) {
         let running = self.running.get_mut().unwrap_or_else(PoisonError::into_inner).take();
-        if self.check_process().is_ok() {
+        if self.process.check().is_ok() {
             running.map(scan::Scan::finish);
         } else {
             std::mem::forget(running);

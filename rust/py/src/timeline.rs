@@ -9,6 +9,8 @@ use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
 
+use crate::scan::Process;
+
 fn in_temporary_folder(error: std::io::Error) -> PyErr {
     let folder = std::env::temp_dir().into_os_string();
     PyOSError::new_err((error.raw_os_error(), disk::describe(&error), folder))
@@ -24,18 +26,24 @@ impl Spool {
         Self(timeline::Spool::new(memory).into())
     }
 
-    fn merge(&self, py: Python, dropped: Vec<usize>) -> PyResult<Merge> {
-        py.detach(|| self.0.merge(&dropped)).map(Merge).map_err(in_temporary_folder)
+    fn merge(&self, py: Python, dropped: Vec<usize>, size: usize) -> PyResult<Merge> {
+        let merge = py.detach(|| self.0.merge(&dropped)).map_err(in_temporary_folder)?;
+        Ok(Merge { batches: merge.ahead(size)?, process: Process::this() })
     }
 }
 
-#[pyclass]
-pub struct Merge(timeline::Merge);
+#[pyclass(frozen)]
+pub struct Merge {
+    batches: timeline::Batches,
+    process: Process,
+}
 
 #[pymethods]
 impl Merge {
-    fn batch(&mut self, py: Python, size: usize) -> PyResult<Option<HashMap<&str, Column>>> {
-        let batch = py.detach(|| self.0.batch(size)).map_err(in_temporary_folder)?;
+    fn batch(&self, py: Python) -> PyResult<Option<HashMap<&str, Column>>> {
+        self.process.check()?;
+        let batch =
+            py.detach(|| self.batches.recv().ok()).transpose().map_err(in_temporary_folder)?;
         Ok(batch.map(|batch| batch.into_columns().map(|(name, own)| (name, Column(own))).collect()))
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use columns::{Batch, Column};
 use foldhash::HashMap;
-pub use spool::{Merge, Spool};
+pub use spool::{Batches, Spool};
 
 use self::entry::Entries;
 use super::queue::{Courier, without_texts};

@@ -7,9 +7,11 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use crossbeam_channel::{Receiver, bounded};
 use foldhash::{HashMap, HashSet};
 
 use super::columns::Batch;
@@ -201,9 +203,24 @@ pub struct Merge {
     seen: HashMap<u64, Arc<OsStr>>,
 }
 
+pub type Batches = Receiver<io::Result<Batch>>;
+
 impl Merge {
-    /// The next events, up to about this many bytes of them. None at the end.
-    pub fn batch(&mut self, bytes: usize) -> io::Result<Option<Batch>> {
+    /// Gives batches of about this many bytes, from a thread that ends when they are not wanted.
+    pub fn ahead(mut self, bytes: usize) -> io::Result<Batches> {
+        let (sender, receiver) = bounded(1);
+        crate::io::thread().spawn(move || {
+            // Without this, a panic would pass for the end of the events.
+            let mut next = || {
+                let panicked = |_| Err(io::Error::other("internal error; please report it"));
+                catch_unwind(AssertUnwindSafe(|| self.batch(bytes))).unwrap_or_else(panicked)
+            };
+            while next().transpose().is_some_and(|batch| sender.send(batch).is_ok()) {}
+        })?;
+        Ok(receiver)
+    }
+
+    fn batch(&mut self, bytes: usize) -> io::Result<Option<Batch>> {
         let mut batch = Batch::default();
         while batch.bytes < bytes
             && let Some(mut first) = self.heads.peek_mut()
