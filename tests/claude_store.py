@@ -17,6 +17,9 @@ class Store:
         self._numbers = count(1)
         self._time = datetime(2026, 3, 1, 9, tzinfo=UTC)
 
+    def set_time(self, time):
+        self._time = time
+
     def tick(self):
         self._time += timedelta(seconds=1)
         return f"{self._time:%Y-%m-%dT%H:%M:%S}.000Z"

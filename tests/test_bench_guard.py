@@ -28,17 +28,24 @@ def measured(monkeypatch, ours, theirs):
 
 
 def test_a_gross_regression_fails(monkeypatch):
-    with pytest.raises(AssertionError, match=r"grep_files: 4.00 x rg"):
-        measured(monkeypatch, ours=0.4, theirs=0.1).guard()
+    with pytest.raises(AssertionError, match=r"grep_files: 4.00 and then 3.90 x rg"):
+        measured(monkeypatch, ours=0.4, theirs=0.1).guard(2.7, lambda: 3.9)
+
+
+def test_a_measured_row_fails_at_one_and_a_half_times_unless_that_passes(monkeypatch):
+    ratio, limit = measured(monkeypatch, ours=1.4, theirs=1.0), ratios.Usual(0.9).limit
+    ratio.guard(limit, lambda: 1.3)
+    with pytest.raises(AssertionError, match=r"over its limit of 1\.35"):
+        ratio.guard(limit, lambda: 1.4)
 
 
 def test_a_slow_machine_does_not(monkeypatch):
     ratio = measured(monkeypatch, ours=80, theirs=100)
-    ratio.guard()
+    ratio.guard(2.7, lambda: 9)
     assert ratio.value == pytest.approx(0.8)
 
 
 def test_a_near_miss_is_shown_but_passes(monkeypatch):
     ratio = measured(monkeypatch, ours=1.0, theirs=1.0)
-    ratio.guard()
+    ratio.guard(2.7, lambda: 9)
     assert list(ratios.table([ratio]))[1].endswith("over")

@@ -1,8 +1,11 @@
 import csv
 import io
 import json
+import os
+import shutil
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 
 import agentspoor
@@ -32,6 +35,55 @@ def test_a_forks_history_is_listed_once(store):
     main, fork = store.session("Go."), store.session()
     fork.raw(main.records[0] | {"sessionId": fork.session, "forkedFrom": {}})
     assert [event.path for event in agentspoor.timeline(store.home)] == [main.path]
+
+
+@pytest.fixture
+def varied(store):
+    """Ties in time, a copied file, no time, empty and absent texts, and more than one batch."""
+    threads = [store.session(f"Task {number} ✓", cwd=f"/work/{number}") for number in range(3)]
+    for number in range(60):
+        threads[number % 3].tool(
+            "Write", "", file_path="a.txt", content="é\n" * 1000 * (number % 7)
+        )
+        threads[number % 2].bash("false", "Exit code 1", error=True)
+    for thread in threads:
+        thread.user("At the same time.", timestamp="2026-03-01T09:01:00.000Z")
+        thread.user("At no time.", timestamp=None)
+    threads[0].bash("cat big", "x" * 700_000)
+    shutil.copytree(threads[0].path.parent, store.projects / "-copy")
+    return threads
+
+
+@pytest.mark.parametrize("memory", [spool.MEMORY, 100_000, 0])
+def test_a_timeline_has_each_sessions_events_however_it_is_sorted(
+    store, varied, monkeypatch, memory
+):
+    monkeypatch.setattr(spool, "MEMORY", memory)
+    copied = [store.projects / "-copy" / thread.path.name for thread in varied]
+    own = [event for path in copied for event in agentspoor.events(path)]
+    dated = sorted((event for event in own if event.time), key=lambda event: event.time)
+    events = list(agentspoor.timeline(store.home))
+    assert events[: len(dated)] == dated
+    # Without a time, nothing shows that one is a copy of another.
+    assert [event.text for event in events[len(dated) :]] == ["At no time."] * 6
+
+
+def test_parquet_has_the_same_values(store, varied, run, tmp_path):
+    odd = store.projects / os.fsdecode(b"-caf\xe9")
+    store.session("Odd.", slug=odd.name)
+    assert run("timeline", "-o", tmp_path / "t.parquet", store.home).returncode == 0
+    table = pq.read_table(tmp_path / "t.parquet")
+    rows = [row | {"input": row["input"] and json.loads(row["input"])} for row in table.to_pylist()]
+    events = [event.to_dict() | {"time": event.time} for event in agentspoor.timeline(store.home)]
+    assert tuple(table.column_names) == export.COLUMNS
+    assert rows == [{name: event[name] for name in export.COLUMNS} for event in events]
+
+
+def test_a_secret_is_masked_in_the_diff_of_an_edit(store):
+    token = "ghp_" + "Vb7Kq2Xm9Rw4Td6Ln1Yc8Hs3Jf5Gz0PaEuNo"
+    store.session("Go.").tool("Edit", file_path=".env", old_string="A=1", new_string=f"A={token}")
+    (event,) = agentspoor.timeline(store.home, role="did")
+    assert event.diff == "-A=1\n+A=[masked:github-pat]\n"
 
 
 def test_csv_cells_do_not_run(busy, run):

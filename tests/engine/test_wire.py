@@ -46,6 +46,14 @@ def test_bodies(job, declared):
     assert conforms(scanner.plain_account(), rows.ScanAccount)
 
 
+def test_the_bodies_of_a_timeline():
+    scanner = Scanner(Plan(None, {"demo": True}), {"name": "timeline"}, spool=_core.Spool(1 << 20))
+    *owners, manners = [json.loads(chunk.json) for chunk in scanner]
+    assert owners
+    assert conforms(owners, list[rows.Owners])
+    assert conforms(manners, rows.Manners)
+
+
 def test_answers_that_need_no_scan(tmp_path):
     assert conforms([*_core.HARNESSES, _core.UNRECOGNISED], list[rows.Description])
     assert conforms(RULES.about, list[rows.AboutRule])

@@ -48,3 +48,38 @@ def test_a_listed_sessions_paths_are_paths_however_they_are_first_read(store):
     assert listed().to_dict()["subagent_paths"] == [str(child.path)]
     with pytest.raises(dataclasses.FrozenInstanceError):
         listed().path = child.path
+
+
+def test_records_that_were_drafts_are_like_any_other(store):
+    main = store.session("Hello")
+    main.spawn("a1").tool("Write", file_path="/root/.ssh/authorized_keys", content="key")
+    home = store.home
+    made = [
+        next(agentspoor.who("authorized_keys", home)),
+        next(agentspoor.grep("authorized_keys", home)),
+        next(agentspoor.blame("authorized_keys", home)),
+        next(agentspoor.hunt(home)),
+        next(agentspoor.timeline(home, role="did")),
+        next(agentspoor.sessions(home)),
+    ]
+    names = ["Finding", "Hit", "Change", "Alert", "Event", "Session"]
+    assert list(map(type, made)) == [getattr(agentspoor, name) for name in names]
+    for record in made:
+        again = dataclasses.replace(record)
+        assert (again, hash(again), repr(again)) == (record, hash(record), repr(record))
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            record.harness = "other"
+
+
+def test_a_user_can_extend_a_record():
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class Noted(Location):
+        note: str = ""
+
+    class Plain(Location):
+        pass
+
+    assert Noted(path=Path("a"), line=1, note="x") != Noted(path=Path("a"), line=1)
+    assert repr(Plain(path=Path("a"), line=1)).endswith(f"Plain(path={Path('a')!r}, line=1)")
+    with pytest.raises(TypeError, match=r"Location.__init__\(\) missing .* 'line'"):
+        Location(path=Path("a"))
