@@ -32,7 +32,7 @@ def test_grep_files(compare, store):
         "grep_files, a rare text",
         lambda: agentspoor.grep_files(store.planted["text"], store.path),
         target=0.85 if store.many_small else 0.9,
-        usual=Usual(0.9),
+        usual=Usual(0.8),
     )
     assert files == [store.path / store.planted["path"]]
 
@@ -42,13 +42,13 @@ def test_who(compare, store):
         "who, a rare text",
         lambda: list(agentspoor.who(store.planted["text"], store.path)),
         target=0.85 if store.many_small else 0.9,
-        usual=Usual(0.9),
+        usual=Usual(0.95),
     )
     assert found.call_id == store.planted["call_id"]
     assert [link.call_id for link in found.chain] == [store.planted["spawn_call_id"]]
 
 
-@pytest.mark.parametrize(("text", "target", "usual"), [("git commit", 3.5, 9), ("rm -rf", 1.5, 3)])
+@pytest.mark.parametrize(("text", "target", "usual"), [("git commit", 3.5, 11), ("rm -rf", 1.5, 5)])
 def test_who_for_a_common_text(compare, store, text, target, usual):
     findings = compare(
         f"who '{text}'",
@@ -73,7 +73,7 @@ def test_who_since_the_last_change(compare, store):
         "who --since, nothing newer",
         who,
         target=None if store.many_small else 0.3,
-        usual=Usual(0.15),
+        usual=Usual(0.23, computes=True),
     )
     assert (found, account.complete) == ([], True)
     assert account.filtered >= len(store.transcripts)
@@ -88,7 +88,7 @@ def test_secrets(compare, store, leak):
         "secrets",
         secrets,
         target=None if store.many_small else 4,
-        usual=Usual(12, computes=True),
+        usual=Usual(14, computes=True),
         rounds=3,
     )
     assert leak in [secret.first.path for secret in found]
@@ -106,7 +106,6 @@ def test_hunt(compare, store):
 
 
 def calls_in(store):
-    """Copies are counted too, which a timeline lists once."""
     return agentspoor.stats(all=True, paths=store.path, role="did").tool_calls
 
 
@@ -115,7 +114,7 @@ def test_timeline(compare, store):
         "timeline, role did",
         lambda: sum(event.role == "did" for event in agentspoor.timeline(store.path, role="did")),
         target=None if store.many_small else 20,
-        usual=Usual(20, computes=True),
+        usual=Usual(26, computes=True),
         rounds=3,
     )
     assert 0.9 * calls_in(store) < count <= calls_in(store)
@@ -127,7 +126,7 @@ def test_timeline_as_parquet(compare, store, tmp_path):
         "timeline --role did, Parquet, process",
         lambda: run(PROGRAMS / "agentspoor", "timeline", "--role", "did", "-o", out, store.path),
         target=None if store.many_small else 12,
-        usual=Usual(25, computes=True),
+        usual=Usual(26, computes=True),
         rounds=3,
     )
     assert 0.9 * calls_in(store) < pq.read_metadata(out).num_rows <= calls_in(store)
@@ -140,7 +139,7 @@ def test_sessions(compare, store):
         lambda: list(agentspoor.sessions(store.projects)),
         baseline=("agentminutes sessions", lambda: run(*peer, store.projects)),
         target=0.4,
-        usual=Usual(0.5, computes=True),
+        usual=Usual(0.4, computes=True),
     )
     assert len(found) == len(list(store.projects.glob("*/*.jsonl")))
 
@@ -169,7 +168,7 @@ def test_one_large_file(compare, store, tmp_path):
             lambda: agentspoor.grep_files(text, file, threads=2),
             baseline=("two threads that read it", lambda: read_in_halves(file)),
             target=1.15,
-            usual=Usual(1.3, computes=True),
+            usual=Usual(1.6, computes=True),
         )
     finally:
         file.unlink()
@@ -182,6 +181,6 @@ def test_start_up(compare):
         lambda: run(PROGRAMS / "agentspoor", "who", "Bash(curl:*)", "--demo"),
         baseline=('python -c "import click"', lambda: run(sys.executable, "-c", "import click")),
         target=1.35,
-        usual=Usual(1.45),
+        usual=Usual(1.7),
     )
     assert "Unblock the download" in done.stdout

@@ -29,6 +29,7 @@ from agentspoor._joins.evidence import (
     pieces_of,
 )
 from agentspoor._joins.overlay import Overlay
+from agentspoor._model.record import draft, finished
 from agentspoor._model.records import Link, Prompt, Trigger
 from agentspoor._model.times import from_micros
 
@@ -115,17 +116,14 @@ class Chains:
         """For rows of the transcript at `path`."""
         if not (prompt or trigger):
             return _NO_CAUSE
-        place = self._overlay.path
+        place, asked = self._overlay.path, None
+        if prompt:
+            asked = draft(Prompt)()
+            asked.text, asked.question = prompt["text"], prompt.get("question")
+            asked.time, asked.line = from_micros(prompt["time"]), prompt["line"]
+            asked.path = place(prompt.get("path", path))
         return Cause(
-            Prompt(
-                text=prompt["text"],
-                time=from_micros(prompt["time"]),
-                path=place(prompt.get("path", path)),
-                line=prompt["line"],
-                question=prompt.get("question"),
-            )
-            if prompt
-            else None,
+            asked and finished(asked),
             Trigger(
                 kind=trigger["kind"],
                 text=trigger["text"],

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from datetime import datetime
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import MemberDescriptorType
 from typing import Any, ClassVar, TypeVar, dataclass_transform
@@ -60,6 +61,18 @@ def _set_state(self: Record, state: dict[str, object] | list[object]) -> None:
         object.__setattr__(self, name, value)
 
 
+def _set(self: Record, name: str, value: object) -> None:
+    if name in self.__dataclass_fields__:
+        raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")
+    object.__setattr__(self, name, value)
+
+
+def _delete(self: Record, name: str) -> None:
+    if name in self.__dataclass_fields__:
+        raise dataclasses.FrozenInstanceError(f"cannot delete field {name!r}")
+    object.__delattr__(self, name)
+
+
 class _Deferred:
     """Stands for a method that `dataclasses` writes, until it is first used.
 
@@ -86,12 +99,14 @@ class _Deferred:
 )
 def record(cls: type[_R]) -> type[_R]:
     """Makes a frozen dataclass that is pickled by field name, so that fields can be added."""
-    unwritten = dict.fromkeys(_WRITTEN, False)
-    made = dataclasses.dataclass(cls, frozen=True, slots=True, kw_only=True, **unwritten)
-    for option, methods in _WRITTEN.items():
+    # Freezing has methods written too, and is needed only to extend a frozen class.
+    options = dict.fromkeys(_WRITTEN, False) | {"frozen": dataclasses.is_dataclass(cls)}
+    made = dataclasses.dataclass(cls, slots=True, kw_only=True, **options)
+    for option in options:
         setattr(vars(made)["__dataclass_params__"], option, True)
-        for name in methods:
-            setattr(made, name, _Deferred(made, name))
+    for name in chain(*_WRITTEN.values()):
+        setattr(made, name, _Deferred(made, name))
+    made.__setattr__, made.__delattr__ = _set, _delete  # type: ignore[method-assign,assignment]
     made.__getstate__ = _get_state  # type: ignore[method-assign,assignment]
     made.__setstate__ = _set_state  # type: ignore[attr-defined]
     return made
