@@ -21,7 +21,6 @@ pub use crate::scan::{Account, Chunk, Settings};
 pub use crate::search::mask::Masking;
 pub use crate::search::query::Question;
 use crate::search::query::{Clue, Side};
-use crate::task::timeline::Spool;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,9 +30,6 @@ pub struct Request {
     /// Index folders to use or, for `Job::Index`, the one to build.
     #[serde(skip)]
     pub indexes: Vec<PathBuf>,
-    /// For `Job::Timeline` to fill.
-    #[serde(skip)]
-    pub spool: Arc<Spool>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -45,7 +41,7 @@ pub enum Job {
     Hunt(HuntJob),
     /// Gives `Rows` of `Event`.
     Events(EventsJob),
-    /// Gives `Owners` for each file, and `Manners` last. The events go to `Request::spool`.
+    /// Gives `Owners` for each file, and `Manners` last. The events go to the scan's spool.
     Timeline,
     Heads(HeadsJob),
     Outline,

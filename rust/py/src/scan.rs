@@ -72,11 +72,12 @@ impl Scan {
         spool: Option<&Spool>,
     ) -> PyResult<Self> {
         let spool = spool.map(|own| own.0.clone()).unwrap_or_default();
-        let mut request = Request { indexes, spool, ..depythonize(request)? };
+        let mut request = Request { indexes, ..depythonize(request)? };
         request.settings.roots = roots;
         request.settings.memo = relatives.map(|own| own.memo.clone()).unwrap_or_default();
         request.settings.outlines = relatives.map(|own| own.outlines.clone());
-        let running = py.detach(|| task::start(request)).map_err(|refusal| refused(py, refusal))?;
+        let running =
+            py.detach(|| task::start(request, spool)).map_err(|refusal| refused(py, refusal))?;
         Ok(Self { running: Some(running).into(), process: Process::this() })
     }
 

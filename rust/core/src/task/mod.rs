@@ -17,6 +17,8 @@ mod stats;
 pub mod timeline;
 mod values;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::harness::{Source, with_parts};
@@ -26,7 +28,9 @@ use crate::scan::{Chunk, Refusal, Scan, Task, Worker};
 use crate::search::mask::Masker;
 use crate::wire::{About, Job, Request};
 
-pub fn start(Request { job, settings, indexes, spool }: Request) -> Result<Scan, Refusal> {
+/// `spool` is for `Job::Timeline` to fill.
+pub fn start(request: Request, spool: Arc<timeline::Spool>) -> Result<Scan, Refusal> {
+    let Request { job, settings, indexes } = request;
     let task: Box<dyn Task> = match job {
         Job::Search(job) => Box::new(search::Search::new(job, indexes)?),
         Job::Hunt(job) => Box::new(hunt::Hunt::new(job)?),

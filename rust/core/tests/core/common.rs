@@ -159,7 +159,7 @@ pub fn search(patterns: &Value, output: &str, naive: bool) -> Value {
 
 /// Each row or count with its file, in a fixed order.
 pub fn run(request: Request) -> (Vec<(PathBuf, Value)>, Account) {
-    let (scan, mut found) = (task::start(request).unwrap(), Vec::new());
+    let (scan, mut found) = (task::start(request, Default::default()).unwrap(), Vec::new());
     loop {
         match scan.poll(Duration::from_secs(60)) {
             Poll::Chunks(chunks) => {
