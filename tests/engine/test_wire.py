@@ -32,6 +32,7 @@ def conforms(value, declared):
         (search_job(TRACE, "findings"), rows.HitRows),
         (RULES.job, rows.HitRows),
         ({"name": "events", "bookkeeping": True, "headlines": True}, rows.EventRows),
+        ({"name": "deeds"}, rows.DeedRows),
         ({"name": "heads", "everything": True}, rows.Heads),
         ({"name": "outline"}, rows.OutlineBody),
         ({"name": "stats", "answers": True}, rows.Tallies),

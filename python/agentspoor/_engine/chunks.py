@@ -10,6 +10,8 @@ from agentspoor._model.json import loads
 if TYPE_CHECKING:
     from agentspoor._engine.rows import (
         Chunk,
+        DeedRow,
+        DeedRows,
         EventRow,
         EventRows,
         FileKind,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     )
 
     RawHit = tuple[HitRow, "Source"]
+    RawDeed = tuple[DeedRow, "Source"]
     RawEvent = tuple[EventRow, "Source"]
 
 
@@ -71,7 +74,7 @@ class Head(NamedTuple):
         return self.kind == "session_metadata"
 
 
-def source_of(chunk: Chunk, body: HitRows | EventRows | Owners) -> Source:
+def source_of(chunk: Chunk, body: HitRows | EventRows | DeedRows | Owners) -> Source:
     path = chunk.path
     transcript = chunk.transcript or path
     return Source(path, body["harness"], body["kind"], transcript, chunk.parents, body["identity"])
@@ -95,6 +98,14 @@ def read_hits(chunks: Iterable[Chunk]) -> Iterator[RawHit]:
 def read_events(chunks: Iterable[Chunk]) -> Iterator[RawEvent]:
     for chunk in chunks:
         body: EventRows = loads(chunk.json)
+        source = source_of(chunk, body)
+        for row in body["rows"]:
+            yield row, source
+
+
+def read_deeds(chunks: Iterable[Chunk]) -> Iterator[RawDeed]:
+    for chunk in chunks:
+        body: DeedRows = loads(chunk.json)
         source = source_of(chunk, body)
         for row in body["rows"]:
             yield row, source

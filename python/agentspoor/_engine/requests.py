@@ -30,6 +30,7 @@ class BlameQuestion(TypedDict):
     paths: list[str]
     reads: bool
     possible: bool
+    counts: NotRequired[bool]
 
 
 class TracedFile(TypedDict):
@@ -126,7 +127,7 @@ class IndexJob(TypedDict):
 
 
 class PlainJob(TypedDict):
-    name: Literal["outline", "timeline", "values"]
+    name: Literal["deeds", "outline", "timeline", "values"]
 
 
 Job = SearchJob | HuntJob | EventsJob | HeadsJob | StatsJob | IndexJob | PlainJob

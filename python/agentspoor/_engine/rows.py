@@ -124,11 +124,44 @@ class Row(Whose, MannerRow):
     part: int
 
 
-class EventRow(Row):
+class Worded(Row):
+    event_id: str
     text: str
+    target: str | None
+    command: str | None
+
+
+class EventRow(Worded):
     input: Any
     diff: str | None
     headline: NotRequired[str]
+
+
+class Lines(TypedDict):
+    added: int
+    removed: int
+    is_exact: bool
+
+
+class Written(TypedDict):
+    # None if the file is new.
+    lines: Lines | None
+
+
+class Made(TypedDict):
+    hash: str
+    subject: str
+
+
+class DeedRow(Worded):
+    error: str | None
+    matters: bool
+    hosts: list[str]
+    git: str | None
+    made: list[Made]
+    made_nothing: bool
+    written: Written | None
+    mark: Literal["mode", "bypass", "ending"] | None
 
 
 class Blamed(TypedDict):
@@ -136,6 +169,7 @@ class Blamed(TypedDict):
     inferred: bool
     possible: bool
     diff: str | None
+    lines: Lines | None
 
 
 class Tie(TypedDict):
@@ -221,6 +255,11 @@ class HitRow(Row):
 class EventRows(About):
     identity: Identity
     rows: list[EventRow]
+
+
+class DeedRows(About):
+    identity: Identity
+    rows: list[DeedRow]
 
 
 class OwnerRow(Whose):
@@ -315,6 +354,11 @@ class OutlineBody(About):
     damaged: int
 
 
+class Cost(TypedDict):
+    usd: float
+    line: int | None
+
+
 class Tally(TypedDict):
     session_id: str | None
     agent_id: str | None
@@ -325,6 +369,9 @@ class Tally(TypedDict):
     denied: int
     # By the names of the fields of `Tokens`.
     tokens: dict[str, int | None]
+    tokens_by_model: dict[str, dict[str, int | None]]
+    cost: Cost | None
+    bypassed: bool | None
     models: list[str]
     started: int | None
     ended: int | None

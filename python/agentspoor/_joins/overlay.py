@@ -126,4 +126,5 @@ class Overlay:
     def event(self, row: EventRow, source: Source) -> Event:
         event = self.placed(Event, row, source)
         event.text, event.input, event.diff = row["text"], row["input"], row["diff"]
+        event.event_id, event.target, event.command = row["event_id"], row["target"], row["command"]
         return cast("Event", finished(event))

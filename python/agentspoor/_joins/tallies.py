@@ -30,6 +30,7 @@ class Counted(NamedTuple):
     host: str | None
     # Its place in the order of reading.
     number: int
+    path: str
 
 
 def counted(scanner: Scanner, chosen: Selection) -> Iterator[Counted]:
@@ -51,7 +52,8 @@ def counted(scanner: Scanner, chosen: Selection) -> Iterator[Counted]:
             label = overlay.label(harness, path, session)
             if label in chosen.plan.unasked or not chosen.takes(path, session, agent):
                 continue
-            own = Counted(tally, label, overlay.host(path) if in_archives else None, next(numbers))
+            host = overlay.host(path) if in_archives else None
+            own = Counted(tally, label, host, next(numbers), path)
             sessions.add(session)
             if agent and (handed_to := overlay.harnesses[harness].handed_to(path)):
                 previews.append((handed_to, own))
@@ -81,7 +83,7 @@ def total(parts: Iterable[Counted], answering: str | None) -> Stats:
     harnesses, sessions, agents, models, hosts = set(), set(), set(), set(), set()
     span: list[int] = []
     answer: Tally | None = None
-    for tally, harness, host, _ in parts:
+    for tally, harness, host, _, _ in parts:
         for name, count in tally["tools"].items():
             tools[name] = tools.get(name, 0) + count
         for name, count in tally["events"].items():

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 # Small enough that a batch's objects are still in the processor's cache when they are used.
 _EVENTS_BATCH = 256 << 10
+_COLUMNS = (
+    "owner", "manner", "time", "input", "line", "call_id", "ran_instead",
+    "text", "diff", "event_id", "target", "command",
+)  # fmt: skip
 
 
 class Timeline:
@@ -80,13 +84,14 @@ class Timeline:
 
     def events(self) -> Iterator[Event]:
         owners, manners, blank = self.owners, self.manners, draft(Event)
-        names = "owner", "manner", "time", "line", "call_id", "ran_instead", "text", "input", "diff"
         for batch in self.batches(_EVENTS_BATCH):
-            rows = zip(*[batch[name].values() for name in names], strict=True)
-            for owner, manner, time, line, call_id, ran_instead, text, given, diff in rows:
+            rows = zip(*[batch[name].values() for name in _COLUMNS], strict=True)
+            for row in rows:
                 event = blank()
+                (
+                    owner, manner, time, given, event.line, event.call_id, event.ran_instead,
+                    event.text, event.diff, event.event_id, event.target, event.command,
+                ) = row  # fmt: skip
                 set_shared(event, owners[owner], manners[manner])
-                event.time, event.line, event.call_id = from_micros(time), line, call_id
-                event.ran_instead, event.text, event.diff = ran_instead, text, diff
-                event.input = given and loads(given)
+                event.time, event.input = from_micros(time), given and loads(given)
                 yield finished(event)

@@ -110,6 +110,9 @@ class Event(_Placed):
     text: str
     input: Any = dataclasses.field(default=None, hash=False)
     diff: str | None = None
+    event_id: str | None = None
+    target: str | None = None
+    command: str | None = None
 
 
 @record

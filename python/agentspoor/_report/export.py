@@ -42,6 +42,9 @@ COLUMNS = (
     "permission_mode",
     "model",
     "ran_instead",
+    "event_id",
+    "target",
+    "command",
 )
 
 

@@ -26,7 +26,8 @@ _TYPES = {
 _SCHEMA = pa.schema([(name, _TYPES.get(name, pa.string())) for name in COLUMNS])
 _ROW_GROUP = 16 << 20
 # Neither a dictionary nor a least and greatest value helps with texts that all differ.
-_REPEATED = [name for name in COLUMNS if name not in ("call_id", "text", "input", "diff")]
+_VARIED = ("call_id", "text", "input", "diff", "event_id", "command")
+_REPEATED = [name for name in COLUMNS if name not in _VARIED]
 
 
 def _array(column: Column, kind: pa.DataType) -> pa.Array:

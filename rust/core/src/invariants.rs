@@ -128,6 +128,11 @@ pub fn harness_survives(harness: usize, bytes: &[u8]) {
         &Patterns { texts: vec!["a b".into()], ..Patterns::default() },
         bytes,
     );
-    let files = Files { paths: vec!["/a/b".into(), "*.c".into()], reads: true, possible: true };
+    let files = Files {
+        paths: vec!["/a/b".into(), "*.c".into()],
+        reads: true,
+        possible: true,
+        counts: true,
+    };
     search(harness, &Question::Blame(files), bytes);
 }

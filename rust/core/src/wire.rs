@@ -12,6 +12,7 @@ use serde_json::Value as Owned;
 
 pub use crate::harness::Description;
 use crate::harness::{Class, Standing};
+use crate::model::lines::{Lines, Written};
 use crate::model::time::Micros;
 use crate::model::{
     Authority, Effect, EventType, Identity, Kind, Origin, Outcome, Prompt, Reason, Role, Trigger,
@@ -43,10 +44,13 @@ pub enum Job {
     Events(EventsJob),
     /// Gives `Owners` for each file, and `Manners` last. The events go to the scan's spool.
     Timeline,
+    /// Gives `Rows` of `Deed`.
+    Deeds,
     Heads(HeadsJob),
     Outline,
     /// Gives `Tallies`.
     Stats {
+        /// Also give what only one session is asked for: answers, and tokens by model.
         answers: bool,
     },
     /// Gives one chunk: each distinct credential, with the names of the rules that found it.
@@ -230,16 +234,59 @@ impl Row {
 pub enum Content {
     Event(Event),
     Hit(Hit),
+    Deed(Deed),
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Event {
+    pub event_id: String,
     pub text: String,
+    pub target: Option<String>,
+    pub command: Option<String>,
     pub input: Option<Owned>,
     pub diff: Option<String>,
     /// A call in one line, if the job asks for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headline: Option<String>,
+}
+
+/// What a summary takes from an event.
+#[derive(Clone, Default, Serialize)]
+pub struct Deed {
+    pub event_id: String,
+    pub text: String,
+    pub target: Option<String>,
+    pub command: Option<String>,
+    pub error: Option<String>,
+    /// It runs a command that may do more than look around.
+    pub matters: bool,
+    pub hosts: Vec<String>,
+    /// The git verb by which it may make a commit.
+    pub git: Option<String>,
+    /// The commits that a result announces.
+    pub made: Vec<Made>,
+    /// A result says that there was nothing to commit.
+    pub made_nothing: bool,
+    pub written: Option<Written>,
+    /// Set on a row that stands for a whole record.
+    pub mark: Option<Mark>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Made {
+    pub hash: String,
+    pub subject: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    /// The row's `permission_mode` holds from here on.
+    Mode,
+    /// The same, for a mode that skips the permission checks.
+    Bypass,
+    /// A subagent's turn ends, with the row's outcome.
+    Ending,
 }
 
 #[derive(Clone, Serialize)]
@@ -286,6 +333,8 @@ pub struct Blamed {
     pub inferred: bool,
     pub possible: bool,
     pub diff: Option<String>,
+    /// Only if the question asks for them.
+    pub lines: Option<Lines>,
 }
 
 fn effect_name<S: Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S::Error> {
@@ -453,10 +502,22 @@ pub struct Tally {
     pub failed: u64,
     pub denied: u64,
     pub tokens: Usage,
+    /// A model that is not known has an empty name.
+    pub tokens_by_model: BTreeMap<String, Usage>,
+    pub cost: Option<Cost>,
+    /// Permission checks were skipped at some time. None if no mode is recorded.
+    pub bypassed: Option<bool>,
     pub models: Vec<String>,
     pub started: Option<Micros>,
     pub ended: Option<Micros>,
     pub final_answer: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Cost {
+    pub usd: f64,
+    /// Of the last record that added to it.
+    pub line: Option<u64>,
 }
 
 /// A list is faster to count in than a map, when it is this short.

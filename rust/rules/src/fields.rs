@@ -17,7 +17,7 @@ const WORDS: &str = "Image CommandLine ParentImage ParentCommandLine OriginalFil
     arguments options operands subcommand environment stdin stdin_file stdin_from code_from \
     remote_host script";
 const OF_FILES: &str = "effect recursive place";
-const OF_CALLS: &str = "command url file_path diff input unparsed first_in_mode";
+const OF_CALLS: &str = "command target url file_path diff input unparsed first_in_mode";
 const OF_EVENTS: &str = "event_type content tool_name role type harness session_id cwd time \
     time_estimated path line field call_id tool canonical_tool kind text";
 const FROM_OTHER_RECORDS: &str = "outcome outcome_reason exit_code allowed_by ran_instead \

@@ -14,6 +14,7 @@ mod code;
 mod command;
 mod elsewhere;
 mod expand;
+mod hosts;
 mod interpreters;
 mod launchers;
 mod lift;
@@ -23,6 +24,7 @@ mod path;
 mod powershell;
 mod print;
 mod programs;
+mod purpose;
 mod python;
 mod record;
 mod redirect;
@@ -37,7 +39,9 @@ mod wrappers;
 
 pub use activity::{Activity, HOME, Touched, activity};
 pub use command::Command;
+pub use hosts::{host_of, host_of_remote};
 pub use path::{has_drive, is_absolute, is_tidy, resolve};
+pub use purpose::GIT_COMMITS;
 
 /// What happens to a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,10 @@
 //! The one event model. An event borrows from its record and decodes nothing until asked.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Owned;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::time::Micros;
 use super::{Body, Call, Glance, Input, Kind, Step, Verdict};
@@ -94,6 +97,10 @@ pub struct Stamp {
     pub permission_mode: String,
     pub checks: Checks,
     pub model: String,
+    /// Counts the records of one line, or of one session in a database.
+    pub ordinal: u32,
+    /// The record's length in bytes.
+    pub length: usize,
 }
 
 pub fn known(text: &str) -> Option<&str> {
@@ -141,6 +148,29 @@ impl<'a> Event<'a> {
             EventType::Context => Role::Context,
             EventType::Fragment => Role::Fragment,
         }
+    }
+
+    /// Made of nothing that depends on the file's place, the filters or the masking. `file` tells
+    /// apart the events that name no session.
+    pub fn id(&self, file: &Path) -> String {
+        let Stamp { session, agent, id, time, time_estimated, ordinal, length, .. } = self.stamp;
+        let name = file.file_name().filter(|_| session.is_empty()).unwrap_or_default();
+        let stem = name.as_encoded_bytes().split(|&byte| byte == b'.').next().unwrap_or_default();
+        let place = [self.at.line.unwrap_or(0), (*ordinal).into(), *length as u64];
+        // A file can repeat an id, but a database's rows move and change under theirs.
+        let is_placed = id.is_empty() || self.at.line.is_some();
+        let time = time.filter(|_| !time_estimated).unwrap_or(0) as u64;
+        let call = self.call.map_or("", |call| call.id);
+        // Users store these ids, so what goes in, and in which order, must never change.
+        let mut key = Vec::with_capacity(256);
+        for text in [session.as_bytes(), agent.as_bytes(), id.as_bytes(), call.as_bytes(), stem] {
+            key.extend_from_slice(text);
+            key.push(0);
+        }
+        let numbers =
+            [time, self.part.into()].into_iter().chain(place.into_iter().filter(|_| is_placed));
+        numbers.for_each(|number| key.extend_from_slice(&number.to_le_bytes()));
+        format!("{:032x}", xxh3_128(&key))
     }
 
     pub fn text(&self) -> String {

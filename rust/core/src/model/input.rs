@@ -97,6 +97,13 @@ pub struct Brief {
 }
 
 impl Input {
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Run { command, .. } => Some(&**command),
+            Step::File(_) => None,
+        })
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &FileStep> {
         self.steps.iter().filter_map(|step| match step {
             Step::File(file) => Some(file),

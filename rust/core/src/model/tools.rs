@@ -5,6 +5,7 @@
 
 use serde_json::Value as Owned;
 
+use super::lines::Written;
 use super::{Body, Dialect, Glance, percent_decoded};
 use super::{Brief, Call, Edit, Effect, FileStep, Input, Kind, Step, Tool, WorkingFolder, patch};
 use crate::io::json::Value;
@@ -25,6 +26,8 @@ pub struct Tools {
     pub outside_sandbox: fn(&str) -> Option<&str>,
     /// From the result of a write: the file's path, and the text that it held before.
     pub overwritten: fn(&[Body]) -> Option<(String, String)>,
+    /// From the result of a write or an edit: how much of the file it changed.
+    pub written: fn(&[Body]) -> Option<Written>,
     /// Tools whose result alone says whether they started an agent.
     pub may_spawn: Names,
 }
@@ -148,6 +151,7 @@ impl Tools {
         keeps_steps: false,
         outside_sandbox: |_| None,
         overwritten: |_| None,
+        written: |_| None,
         may_spawn: &[],
     };
 

@@ -322,6 +322,20 @@ impl Out<'_> {
         self.sink.usage(&self.state.stamp, model, usage);
     }
 
+    /// What a request or a turn cost, as the harness recorded it. Of a running total, give the rise.
+    pub fn cost(&mut self, usd: f64) {
+        self.sink.cost(&self.state.stamp, self.state.at, usd);
+    }
+
+    pub fn wants_endings(&self) -> bool {
+        self.sink.wants_endings()
+    }
+
+    /// Says that this record ends a turn of its own agent, and how.
+    pub fn ended(&mut self, verdict: Verdict) {
+        self.sink.ended(verdict);
+    }
+
     /// Counts a record type that the reader does not know. The record is still searched.
     pub fn unknown(&mut self, record_type: &str) {
         let unknown = &mut self.state.unknown;

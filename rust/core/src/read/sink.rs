@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Prompts, State};
 use crate::io::json::Value;
-use crate::io::records::IsWanted;
+use crate::io::records::{IsWanted, Position};
 use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
 
 pub type LineFilter = Arc<IsWanted>;
@@ -49,6 +49,12 @@ pub trait Sink {
     /// Tokens to add to the stamp's agent. They are negative where a record corrects a count.
     fn usage(&mut self, stamp: &Stamp, model: &str, usage: &Usage) {}
 
+    /// Dollars to add to the session's cost, by the record at this place.
+    fn cost(&mut self, stamp: &Stamp, at: Position, usd: f64) {}
+
+    /// The current record ends a turn of its agent.
+    fn ended(&mut self, verdict: Verdict) {}
+
     /// A record ends; a fragment has no value. Returning false stops the reading.
     fn end(&mut self, record: Option<Value>, state: &State) -> bool {
         true
@@ -65,8 +71,13 @@ pub trait Sink {
         None
     }
 
-    /// Unless this is true, `usage` may not be called.
+    /// Unless this is true, `usage` and `cost` may not be called.
     fn wants_usage(&self) -> bool {
+        false
+    }
+
+    /// Unless this is true, `ended` may not be called.
+    fn wants_endings(&self) -> bool {
         false
     }
 

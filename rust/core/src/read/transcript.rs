@@ -38,6 +38,9 @@ impl<'a> Transcript<'a> {
     pub fn feed(&mut self, piece: Piece, at: Position) -> bool {
         let out = &mut self.out;
         let state = &mut out.state;
+        let is_new_line = at.line != state.at.line;
+        state.stamp.ordinal = if is_new_line { 0 } else { state.stamp.ordinal.wrapping_add(1) };
+        state.stamp.length = if let Piece::Record(record) = piece { record.raw().len() } else { 0 };
         (state.at, state.part, state.repeated) = (at, 0, false);
         (state.stamp.time, state.stamp.origin) = (None, Origin::Own);
         state.stamp.id.clear();

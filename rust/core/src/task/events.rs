@@ -39,7 +39,7 @@ impl EventSink<'_, '_> {
         if self.job.full_output && event.r#type == EventType::Result {
             content.text = spilled(&content.text, source, &shared.masker).unwrap_or(content.text);
         }
-        let mut row = row::of_event(event, content);
+        let mut row = row::of_event(event, source, content);
         row.field = field.or(row.field);
         self.queue.push(row, event, 0);
     }

@@ -63,8 +63,11 @@ impl Fate {
         }
         row.result_line = self.line;
         row.ran_instead = self.ran_instead;
-        if let Content::Hit(hit) = &mut row.content {
-            hit.error = self.error.filter(|_| row.outcome != Some(Outcome::Ok));
+        let error = self.error.filter(|_| row.outcome != Some(Outcome::Ok));
+        match &mut row.content {
+            Content::Hit(hit) => hit.error = error,
+            Content::Deed(deed) => deed.error = error,
+            Content::Event(_) => {}
         }
     }
 }

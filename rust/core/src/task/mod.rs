@@ -1,5 +1,6 @@
 //! The jobs that a scan can do: one file for each, and the rows that several of them share.
 
+mod deeds;
 mod events;
 mod fate;
 mod heads;
@@ -36,6 +37,7 @@ pub fn start(request: Request, spool: Arc<timeline::Spool>) -> Result<Scan, Refu
         Job::Hunt(job) => Box::new(hunt::Hunt::new(job)?),
         Job::Events(job) => Box::new(job),
         Job::Timeline => Box::new(timeline::Timeline(spool)),
+        Job::Deeds => Box::new(deeds::Deeds),
         Job::Heads(job) => Box::new(job),
         Job::Outline => Box::new(outline::Outline),
         Job::Stats { answers } => Box::new(stats::Stats { answers }),

@@ -21,7 +21,7 @@ const CHUNK: usize = 256 << 10;
 fn prompt_of(row: &Row) -> Option<&Arc<Prompt>> {
     match &row.content {
         Content::Hit(hit) => hit.prompt.as_ref(),
-        Content::Event(_) => None,
+        Content::Event(_) | Content::Deed(_) => None,
     }
 }
 
@@ -292,7 +292,7 @@ pub fn send_rows(
     let identity = without_texts(identity);
     let prompts = rows.iter().map(|row| match &row.content {
         Content::Hit(hit) => Some(&hit.prompt),
-        Content::Event(_) => None,
+        Content::Event(_) | Content::Deed(_) => None,
     });
     let body = wire::Rows { identity, rows, prompts: prompts.collect() };
     worker.outbox.push(Chunk { transcript, parents, ..chunk(source, body) });

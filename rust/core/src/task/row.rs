@@ -1,5 +1,6 @@
 //! Makes an event, or a hit in one, into a row.
 
+use crate::harness::Source;
 use crate::model::{Edit, Event, EventType, Input, Kind, Verdict, diff, gist, known};
 use crate::search::mask::Masker;
 use crate::search::query::{Clue, Detail};
@@ -54,6 +55,16 @@ fn names_file(event: &Event) -> bool {
         && event.call.is_some_and(|call| matches!(call.kind, Kind::Edit | Kind::Write | Kind::Read))
 }
 
+/// The file that an argument names, or the first of a patch.
+pub fn target(input: &Input) -> Option<String> {
+    input.target.clone().or_else(|| Some(input.files().next()?.path.clone()))
+}
+
+/// A script that runs several commands has one on each line.
+fn command(input: &Input) -> Option<String> {
+    Some(input.commands().collect::<Vec<_>>().join("\n")).filter(|command| !command.is_empty())
+}
+
 /// `complete` adds what the event alone does not give.
 pub fn of_hit(
     event: &Event,
@@ -79,6 +90,7 @@ pub fn of_hit(
             inferred: own.inferred,
             possible: own.possible,
             diff: own.diff,
+            lines: own.lines,
         }),
         value,
         raised: None,
@@ -102,7 +114,9 @@ pub fn content(event: &Event, masker: &Masker, with_headline: bool) -> wire::Eve
     let Some(call) = event.call.filter(|_| event.r#type == EventType::Call) else {
         let mut text = event.text();
         masker.mask_in_place(&mut text, "");
-        return wire::Event { text, input: None, diff: None, headline: None };
+        let typed = (event.r#type == EventType::Command).then(|| command(&event.input())).flatten();
+        let command = typed.map(|command| masker.mask(&command).into_owned());
+        return wire::Event { text, command, ..wire::Event::default() };
     };
     let mut recorded = event.recorded_input();
     let input = call.tools.input(call, &recorded);
@@ -112,15 +126,27 @@ pub fn content(event: &Event, masker: &Masker, with_headline: bool) -> wire::Eve
     let is_clean = !is_changed && !masker.has_secret() && only_replaces(&input);
     let diff = diff.map(|diff| if is_clean { diff } else { masker.mask_diff(&diff) });
     let input = if is_changed { call.tools.input(call, &recorded) } else { input };
+    let text = gist::text(call, &recorded, &input);
+    // A command that was put together from words, or lifted from a script, may show more.
+    let masked = |own: String| if own == text { own } else { masker.mask(&own).into_owned() };
+    let has_file = names_file(event) || input.files().any(|file| file.in_patch);
     wire::Event {
-        text: gist::text(call, &recorded, &input),
+        event_id: String::new(),
+        target: has_file.then(|| target(&input)).flatten().map(masked),
+        command: command(&input).map(masked),
+        text,
         headline: with_headline.then(|| gist::headline(call, &recorded, &input)).flatten(),
         input: Some(recorded),
         diff,
     }
 }
 
-pub fn of_event(event: &Event, content: wire::Event) -> Row {
+pub fn of_deed(event: &Event, source: &Source, deed: wire::Deed) -> Row {
+    row(event, None, Content::Deed(wire::Deed { event_id: event.id(&source.path), ..deed }))
+}
+
+pub fn of_event(event: &Event, source: &Source, mut content: wire::Event) -> Row {
+    content.event_id = event.id(&source.path);
     let field = event.bodies.first().and_then(|body| owned(body.label()));
     row(event, field, Content::Event(content))
 }
@@ -131,6 +157,7 @@ pub fn weight(row: &Row) -> usize {
         Content::Event(event) => {
             2 * (event.text.len() + event.diff.as_ref().map_or(0, String::len))
         }
+        Content::Deed(deed) => 2 * deed.text.len(),
         Content::Hit(hit) => {
             hit.prompt.as_ref().map_or(0, |prompt| prompt.text.len())
                 + hit.clue.as_deref().map_or(0, Clue::size)

@@ -131,7 +131,8 @@ impl Sink for HitSink<'_, '_> {
             return;
         }
         let shown = self.job.context > 0 && !event.stamp.origin.is_repeat();
-        let neighbour = shown.then(|| row::of_event(event, row::content(event, masker, false)));
+        let neighbour = shown
+            .then(|| row::of_event(event, self.queue.source, row::content(event, masker, false)));
         neighbour.iter().for_each(|neighbour| self.queue.add_neighbour(neighbour));
         let (mut found, detailed) = (Vec::new(), self.job.builds_rows().then_some(masker));
         self.events += 1;

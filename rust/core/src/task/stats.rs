@@ -1,6 +1,6 @@
 //! Counts and tokens for each agent in a file. Copied history is its source's, and is left out.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io;
 
 use super::fate::awaited;
@@ -159,11 +159,24 @@ impl Sink for StatsSink<'_> {
         true
     }
 
+    fn cost(&mut self, stamp: &Stamp, at: Position, usd: f64) {
+        // A running total cannot be shared out among the events that a filter keeps.
+        if is_own(stamp) && !self.filtered {
+            let index = self.tally(stamp);
+            let cost = self.tallies[index].cost.get_or_insert_default();
+            (cost.usd, cost.line) = (cost.usd + usd, at.line);
+        }
+    }
+
     fn usage(&mut self, stamp: &Stamp, model: &str, usage: &Usage) {
         if self.counts(&Event::bare(EventType::Message, stamp, Position::default())) {
             let index = self.tally(stamp);
             let tally = &mut self.tallies[index];
             tally.tokens.add(usage, 1);
+            if self.answers {
+                let name = self.shared.masker.mask(model).into_owned();
+                tally.tokens_by_model.entry(name).or_default().add(usage, 1);
+            }
             if !model.is_empty()
                 && tally.models.len() < 100
                 && !tally.models.iter().any(|known| same(known, model))
@@ -202,7 +215,16 @@ impl Task for Stats {
             read::read(source, &opened, &mut worker.window, shared.context(), &mut sink)?;
         std::mem::take(&mut sink.open).into_iter().for_each(|open| sink.close(open));
         sink.tallies.retain(|tally| shared.filter.outcome.is_empty() || !tally.events.is_empty());
+        let with_modes = state.earlier.iter().chain([&state.identity]);
+        let bypassed: HashMap<_, _> = with_modes
+            .filter(|own| !own.permission_modes.is_empty())
+            .map(|own| ((own.session_id.clone(), own.agent_id.clone()), own.bypassed))
+            .collect();
         for tally in &mut sink.tallies {
+            if !bypassed.is_empty() {
+                let own = (tally.session_id.clone(), tally.agent_id.clone());
+                tally.bypassed = bypassed.get(&own).copied();
+            }
             tally
                 .final_answer
                 .iter_mut()

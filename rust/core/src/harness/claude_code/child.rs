@@ -39,7 +39,7 @@ fn tail(path: &Path, reach: u64) -> Option<Vec<u8>> {
 }
 
 /// None for a record that is no message.
-fn said_by(record: Value) -> Option<Ending> {
+pub fn said_by(record: Value) -> Option<Ending> {
     let [kind, message, error, time] = record.pick(["type", "message", ERROR_FLAG, "timestamp"]);
     let text = || Body::Json("", message.get("content")).text();
     let verdict = match &*kind.word() {

@@ -39,6 +39,8 @@ pub struct ClaudeReader<'a> {
     replies: [(u64, Usage); 16],
     next_reply: usize,
     last_usage: u64,
+    /// The running cost so far, by when it began to be counted.
+    costs: HashMap<Option<i64>, f64>,
 }
 
 impl<'a> ClaudeReader<'a> {
@@ -59,6 +61,7 @@ impl<'a> ClaudeReader<'a> {
             replies: Default::default(),
             next_reply: 0,
             last_usage: 0,
+            costs: HashMap::new(),
         }
     }
 
@@ -140,11 +143,11 @@ impl<'a> ClaudeReader<'a> {
             }
         }
         if self.counts_replies && out.wants_usage() {
-            self.count(id, usage, model, out);
+            self.count(record, id, usage, model, out);
         }
     }
 
-    fn count(&mut self, id: Value, usage: Value, model: Value, out: &mut Out) {
+    fn count(&mut self, record: Value, id: Value, usage: Value, model: Value, out: &mut Out) {
         let key = xxh3_64(id.raw());
         let line = xxh3_64_with_seed(usage.raw(), key);
         if !usage.exists() || std::mem::replace(&mut self.last_usage, line) == line && id.exists() {
@@ -158,9 +161,22 @@ impl<'a> ClaudeReader<'a> {
             None => {
                 self.next_reply = (self.next_reply + 1) % self.replies.len();
                 self.replies[self.next_reply] = (key, usage);
+                // Only the earliest versions price each reply.
+                record.get("costUSD").float().into_iter().for_each(|usd| out.cost(usd));
             }
         }
         out.usage(&model.text(), &more);
+    }
+
+    /// The total has the subagents' requests too. A resume that does not restore it starts anew.
+    fn running_cost(&mut self, record: Value, out: &mut Out) {
+        let [total, start, is_guess] =
+            record.pick(["totalCostUSD", "startTime", "hasUnknownModelCost"]);
+        if let Some(total) = total.float().filter(|_| out.wants_usage() && !is_guess.is_true()) {
+            let before = self.costs.entry(start.int()).or_default();
+            out.cost((total - *before).max(0.0));
+            *before = total.max(*before);
+        }
     }
 
     /// Whether a child has no transcript of its own.
@@ -205,6 +221,11 @@ impl<'a> ClaudeReader<'a> {
     /// Turns a record into events once its stamp is set.
     #[inline(never)]
     pub fn content(&mut self, record: Value, kind: Value, message: Value, out: &mut Out) {
+        if out.wants_endings()
+            && let Some(ending) = child::said_by(record).filter(|own| own.verdict.is_final)
+        {
+            out.ended(ending.verdict);
+        }
         let identity = &mut out.state.identity;
         match &*kind.word() {
             b"assistant" => self.assistant(record, message, out),
@@ -230,6 +251,7 @@ impl<'a> ClaudeReader<'a> {
                     self.user.results.notification(&text, out);
                 }
             }
+            b"cost-state" => self.running_cost(record, out),
             b"custom-title" => {
                 identity.title = record.get("customTitle").string();
                 self.custom_title = true;
@@ -242,7 +264,7 @@ impl<'a> ClaudeReader<'a> {
             b"ai-title" | b"summary" | b"mode" | b"last-prompt" | b"agent-name"
             | b"agent-color" | b"agent-setting" | b"worktree-state" | b"atis-latch"
             | b"pr-link" | b"relocated" | b"continued-in" | b"fork-context-ref"
-            | b"call-started" | b"tools-used" | b"cost-state" | b"result" | b"rate_limit_event"
+            | b"call-started" | b"tools-used" | b"result" | b"rate_limit_event"
             | b"tool_use_summary" => {}
             other if other.starts_with(b"api-request") || other.starts_with(b"file-history") => {}
             _ => out.unknown(&kind.text()),

@@ -2,6 +2,9 @@
 
 use serde_json::Value as Owned;
 
+use super::wording::CREATED;
+use crate::io::json::Value;
+use crate::model::lines::{self, Written};
 use crate::model::{Body, Call, Input, Keys, Tool, Tools};
 
 pub static TOOLS: Tools = Tools {
@@ -16,6 +19,7 @@ pub static TOOLS: Tools = Tools {
     keeps_steps: true,
     outside_sandbox,
     overwritten,
+    written,
     may_spawn: &["Skill"],
     ..Tools::SHARED
 };
@@ -46,6 +50,20 @@ fn overwritten(result: &[Body]) -> Option<(String, String)> {
     let details = result.iter().find(|body| body.label() == "toolUseResult")?.value()?;
     let [kind, path, before] = details.pick(["type", "filePath", "originalFile"]);
     Some((path.string()?, if kind.is("create") { String::new() } else { before.str()?.into() }))
+}
+
+fn written(result: &[Body]) -> Option<Written> {
+    let details =
+        result.iter().find(|body| body.label() == "toolUseResult").and_then(|own| own.value());
+    // A subagent's results often have no details.
+    if details.is_some_and(|own| own.get("type").is("create"))
+        || result.first()?.text().starts_with(CREATED)
+    {
+        return Some(Written { lines: None });
+    }
+    let hunks = details?.get("structuredPatch").items();
+    let lines = lines::of_marked(hunks.flat_map(|hunk| hunk.get("lines").items()).map(Value::raw));
+    (lines.added + lines.removed > 0).then_some(Written { lines: Some(lines) })
 }
 
 /// Cowork's virtual machine sees the user's folders under `/sessions/<name>/mnt/`.

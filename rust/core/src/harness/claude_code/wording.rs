@@ -116,3 +116,6 @@ pub fn error_text(output: &str) -> &str {
     let text = text.trim_end_matches("</tool_use_error>");
     if text.starts_with(EXIT) { text.split_once('\n').map_or("", |(_, rest)| rest) } else { text }
 }
+
+/// How the result of a write starts if the file is new.
+pub const CREATED: &str = "File created successfully";

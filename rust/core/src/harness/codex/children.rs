@@ -15,6 +15,17 @@ pub struct Children {
     spawned_by: HashMap<String, String>,
 }
 
+/// How a turn went, if this event ends one.
+pub fn ending(event: Value) -> Option<Verdict> {
+    let [kind, error] = event.pick(["type", "error"]);
+    match &*kind.word() {
+        b"task_complete" | b"turn_complete" if error.exists() => Some(Verdict::ERROR),
+        b"task_complete" | b"turn_complete" => Some(Verdict::OK),
+        b"turn_aborted" => Some(Verdict::of(Reason::Interrupted)),
+        _ => None,
+    }
+}
+
 /// Reads a child's rollout to the end of its first turn, which is the spawning call's.
 struct FirstTurn(Option<(Verdict, String)>);
 
@@ -25,14 +36,9 @@ impl Sink for FirstTurn {
         let Some(record) = record.filter(|_| state.stamp.origin != Origin::Inherited) else {
             return true;
         };
-        let [kind, error] = record.get("payload").pick(["type", "error"]);
-        let words = error.get("message").or(error).text().into_owned();
-        self.0 = match &*kind.word() {
-            b"task_complete" | b"turn_complete" if error.exists() => Some((Verdict::ERROR, words)),
-            b"task_complete" | b"turn_complete" => Some((Verdict::OK, words)),
-            b"turn_aborted" => Some((Verdict::of(Reason::Interrupted), words)),
-            _ => None,
-        };
+        let error = record.get("payload").get("error");
+        let words = || error.get("message").or(error).text().into_owned();
+        self.0 = ending(record.get("payload")).map(|verdict| (verdict, words()));
         self.0.is_none()
     }
 }

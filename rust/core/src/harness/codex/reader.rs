@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::TOOLS;
-use super::children::Children;
+use super::children::{self, Children};
 use super::history::History;
 use super::scripts::Scripts;
 use super::user::UserRole;
@@ -456,7 +456,10 @@ impl<'a> CodexReader<'a> {
                 self.children.statuses(item.any(&["agents_states", "statuses"]), out);
             }
             b"thread_settings_applied" => Self::settings(item.get("thread_settings"), out),
-            b"task_complete" | b"turn_aborted" => self.user.is_idle = true,
+            b"task_complete" | b"turn_complete" | b"turn_aborted" => {
+                self.user.is_idle = true;
+                children::ending(item).into_iter().for_each(|verdict| out.ended(verdict));
+            }
             _ => {}
         }
     }

@@ -24,6 +24,8 @@ pub struct Audit {
     typed: Vec<(String, String)>,
     /// The nested copy has this turn's replies, and so their tokens.
     turn_is_elsewhere: bool,
+    /// The output tokens and the dollars of the latest result.
+    spent: (i64, f64),
 }
 
 fn text_key(text: &str) -> String {
@@ -53,8 +55,8 @@ impl Audit {
         let elsewhere = folder.map_or_else(Arc::default, |folder| {
             context.table("cowork", folder, || nested_keys(folder, context))
         });
-        let (matched, typed) = Default::default();
-        Self { claude, elsewhere, matched, typed, turn_is_elsewhere: false }
+        let (matched, typed, spent) = Default::default();
+        Self { claude, elsewhere, matched, typed, spent, turn_is_elsewhere: false }
     }
 
     fn is_elsewhere(&mut self, content: Value) -> bool {
@@ -74,6 +76,20 @@ impl Audit {
             }
         }
         found
+    }
+
+    /// `usage` is the turn's own. If `modelUsage` has the earlier turns too, so has the cost.
+    fn cost(&mut self, result: Value, out: &mut Out) {
+        let Some(usd) = result.get("total_cost_usd").float() else { return };
+        let by_model = result.get("modelUsage").members();
+        let tokens = by_model
+            .filter_map(|(_, own)| own.get("outputTokens").int())
+            .fold(0, i64::saturating_add);
+        let turn = result.get("usage").get("output_tokens").int().unwrap_or(0);
+        let (tokens_before, usd_before) = std::mem::replace(&mut self.spent, (tokens, usd));
+        let runs_on =
+            tokens > turn && tokens >= tokens_before.saturating_add(turn) && usd >= usd_before;
+        out.cost(if runs_on { usd - usd_before } else { usd });
     }
 
     /// Whether this is the second record of a prompt. A replay with no original is the only one.
@@ -120,6 +136,9 @@ impl Reader for Audit {
         }
         out.link(&call.text(), &call.text(), "event");
         self.claude.content(record, kind, message, out);
+        if kind.is("result") && out.wants_usage() {
+            self.cost(record, out);
+        }
         if kind.is("result") && !std::mem::take(&mut self.turn_is_elsewhere) && out.wants_usage() {
             let model = out.state.identity.model.clone().unwrap_or_default();
             out.usage(&model, &read_usage(record.get("usage")));

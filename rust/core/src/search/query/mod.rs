@@ -31,6 +31,7 @@ pub use self::side::Side;
 use self::trace::Trace;
 pub use self::trace::{Clue, Code};
 use crate::io::json::{self, Value};
+use crate::model::lines::Lines;
 use crate::model::{Body, Effect, Event, EventType};
 use crate::search::mask::{self, Masker};
 
@@ -82,6 +83,7 @@ pub struct Blamed {
     pub inferred: bool,
     pub possible: bool,
     pub diff: Option<String>,
+    pub lines: Option<Lines>,
 }
 
 enum Probe {

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use agentspoor_shell::{Setting, activity};
+use agentspoor_shell::{GIT_COMMITS, Setting, activity};
 use aho_corasick::AhoCorasick;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
@@ -12,12 +12,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{BadPattern, Detail};
 use crate::model::change::{self, Change, Reading};
+use crate::model::commit::{SHORT_HASH, announced};
 use crate::model::script::replacements;
 use crate::model::time::Micros;
 use crate::model::{Edit, Effect, Event, EventType, Input, Kind, Step, known};
 
-/// git abbreviates no hash further, unless it is told to.
-const SHORT_HASH: usize = 7;
 /// Of a line without its layout: a shorter one is in too many texts to say that one is related.
 const TELLING: usize = 8;
 /// `sed` and `perl` can edit files without naming them. Each text costs a share of the scan's time.
@@ -152,23 +151,13 @@ fn pairs(change: &Change) -> Vec<[String; 2]> {
     change.edits.iter().filter(|_| !is_patch).flat_map(each).collect()
 }
 
-/// The hashes in lines such as `[main 1a2b3c4] Subject`.
-fn announced(output: &str) -> impl Iterator<Item = &str> {
-    let heads =
-        output.lines().filter_map(|line| line.trim_start().strip_prefix('[')?.split_once("] "));
-    let hashes = heads.filter_map(|(head, _)| Some(head.rsplit_once(' ')?.1));
-    hashes.filter(|own| own.len() >= SHORT_HASH && own.bytes().all(|b| b.is_ascii_hexdigit()))
-}
-
 fn makes_commit(command: &str, input: &Input, cwd: Option<&str>) -> bool {
-    const VERBS: [&str; 5] = ["commit", "cherry-pick", "revert", "merge", "rebase"];
     let setting = Setting { cwd, dialect: input.dialect, script: &|_| None };
-    VERBS.iter().any(|verb| command.contains(verb))
-        && activity(command, &setting, &|_| Vec::new()).commands.iter().any(|own| {
-            own.program == "git"
-                && !own.args.iter().any(|arg| arg == "--dry-run")
-                && own.operands().first().is_some_and(|verb| VERBS.contains(verb))
-        })
+    GIT_COMMITS.iter().any(|verb| command.contains(verb))
+        && activity(command, &setting, &|_| Vec::new())
+            .commands
+            .iter()
+            .any(|own| own.commits().is_some())
 }
 
 impl Trace {
@@ -302,8 +291,11 @@ impl Trace {
             (EventType::Result, _) if !self.hashes.is_empty() => {
                 let output = event.text();
                 let is_asked = |short: &&str| self.hashes.iter().any(|own| own.starts_with(short));
-                let hashes: Vec<_> =
-                    announced(&output).filter(is_asked).map(String::from).collect();
+                let hashes: Vec<_> = announced(&output)
+                    .map(|(hash, _)| hash)
+                    .filter(is_asked)
+                    .map(String::from)
+                    .collect();
                 let is_told =
                     !hashes.is_empty() || !is_alone && output.contains("nothing to commit");
                 clues.extend(is_told.then(|| (String::new(), Clue::Made(hashes))));

@@ -8,7 +8,7 @@ use agentspoor_shell::resolve;
 use serde_json::Value as Owned;
 
 use super::surroundings::Surroundings;
-use crate::model::{Body, Checks, Edit, Event, EventType, Input, Step, change, diff, gist, known};
+use crate::model::{Body, Checks, Edit, Event, EventType, Input, change, diff, gist, known};
 use crate::task::row;
 use crate::wire;
 
@@ -92,9 +92,7 @@ impl<'a> Fields<'a> {
             "outcome" | "outcome_reason" | "exit_code" | "allowed_by" | "ran_instead"
         );
         let make = |with_fate: bool| {
-            let empty =
-                wire::Event { text: String::new(), input: None, diff: None, headline: None };
-            let mut row = row::of_event(self.event, empty);
+            let mut row = row::of_event(self.event, self.around.source, wire::Event::default());
             let fate = with_fate.then(|| self.around.fate(self.number)).flatten();
             fate.into_iter().for_each(|fate| fate.apply(&mut row));
             serde_json::to_value(row).unwrap_or_default()
@@ -111,13 +109,8 @@ impl<'a> Fields<'a> {
     fn of_call(&self, name: &str) -> Option<Field<'_>> {
         let input = || self.input();
         match name {
-            "command" => {
-                let commands = input().steps.iter().filter_map(|step| match step {
-                    Step::Run { command, .. } => Some(text(command)),
-                    Step::File(_) => None,
-                });
-                one_or_several(commands.collect())
-            }
+            "command" => one_or_several(input().commands().map(text).collect()),
+            "target" => input().files().next().and_then(|_| row::target(input())).map(text),
             "file_path" => {
                 let cwd = change::working_folder(input(), known(&self.event.stamp.cwd));
                 let path = |path| text(resolve(cwd.as_deref(), path));
@@ -167,9 +160,8 @@ impl Context for Fields<'_> {
                 new_text(self.input().files().flat_map(|file| &file.edits)).map(text)
             }
             "content" | "text" => Some(text(self.text())),
-            "command" | "file_path" | "url" | "diff" | "unparsed" | "first_in_mode" | "input" => {
-                self.is_call().then(|| self.of_call(name))?
-            }
+            "command" | "target" | "file_path" | "url" | "diff" | "unparsed" | "first_in_mode"
+            | "input" => self.is_call().then(|| self.of_call(name))?,
             _ if name.starts_with("input.") => self.is_call().then(|| self.member(name))?,
             _ => self.in_row(name).filter(|field| !field.is_null()),
         }

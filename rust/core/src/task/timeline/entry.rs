@@ -8,7 +8,8 @@ use crate::model::time::Micros;
 use crate::wire::{self, Content, Row};
 
 /// The names of an entry's texts, in order.
-pub const TEXTS: [&str; 5] = ["call_id", "text", "diff", "ran_instead", "input"];
+pub const TEXTS: [&str; 8] =
+    ["call_id", "text", "diff", "ran_instead", "event_id", "target", "command", "input"];
 const NUMBERS: usize = 6;
 /// The numbers, and the length of each text.
 pub const FIXED: usize = 8 * (NUMBERS + TEXTS.len());
@@ -90,7 +91,15 @@ impl Entries {
         ran_instead: Option<&str>,
         event: &wire::Event,
     ) {
-        let texts = [call_id, Some(&event.text), event.diff.as_deref(), ran_instead];
+        let texts = [
+            call_id,
+            Some(&event.text),
+            event.diff.as_deref(),
+            ran_instead,
+            Some(&event.event_id),
+            event.target.as_deref(),
+            event.command.as_deref(),
+        ];
         let time = time.map_or(ABSENT, |time| time as u64);
         let numbers =
             [time, rank.into(), owner as u64, manner as u64, line.unwrap_or(ABSENT), mark];

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{BadPattern, Blamed, Detail, Patterns};
 use crate::model::change::{self, Change, Reading};
-use crate::model::{Call, Event, EventType, Kind, diff, gist, known};
+use crate::model::{Call, Event, EventType, Kind, diff, gist, known, lines};
 use crate::search::mask::Masker;
 
 /// Of the files that one call changes below a folder, no more than this are findings.
@@ -29,6 +29,8 @@ pub struct Files {
     pub paths: Vec<String>,
     pub reads: bool,
     pub possible: bool,
+    /// Count the lines that each change adds and removes.
+    pub counts: bool,
 }
 
 pub struct Blame {
@@ -36,6 +38,7 @@ pub struct Blame {
     signs: Signs,
     reads: bool,
     possible: bool,
+    counts: bool,
     /// The changed file that is most like a target without being it, after the end they share.
     namesake: Mutex<Option<(String, String)>>,
 }
@@ -89,8 +92,15 @@ fn strongest(reached: Vec<Reached<'_>>) -> Vec<Reached<'_>> {
 impl Blame {
     pub fn new(files: &Files) -> Result<Self, BadPattern> {
         let targets: Vec<_> = files.paths.iter().map(|path| Target::new(path)).collect();
-        let Files { reads, possible, .. } = *files;
-        Ok(Self { signs: Signs::new(&targets)?, targets, reads, possible, namesake: None.into() })
+        let Files { reads, possible, counts, .. } = *files;
+        Ok(Self {
+            signs: Signs::new(&targets)?,
+            targets,
+            reads,
+            possible,
+            counts,
+            namesake: None.into(),
+        })
     }
 
     /// A record that matters holds one of these, unless it `is_inside`. None if any record may.
@@ -221,6 +231,7 @@ impl Blame {
                     inferred: change.inferred,
                     possible: is_possible,
                     diff: masker.diff_of_edits(&change.edits).map(|whole| diff::shorten(&whole)),
+                    lines: self.counts.then(|| lines::of_change(change)).flatten(),
                 }),
                 ..Detail::default()
             });
