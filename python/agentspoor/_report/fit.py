@@ -1,0 +1,48 @@
+"""Fitting text to a number of columns, of which a wide character takes two.
+
+The text is already inert. Only `columns` and `wrap` also take colour.
+"""
+
+import os
+import re
+
+import wcwidth
+
+# Wrapping takes quadratic time in the length of a word.
+_HUGE_WORD = re.compile(r"[^\s\x1b]{2000}")
+_SEPARATOR = re.compile(r"[/\\]")
+
+
+def columns(text: str) -> int:
+    return wcwidth.width(text)
+
+
+def cut(text: str, room: int) -> str:
+    """Its start, ending in an ellipsis if that is not all."""
+    if columns(text) <= room:
+        return text
+    return wcwidth.clip(text, 0, max(room - 1, 0), fillchar="").rstrip() + "…"
+
+
+def cut_path(path: str, room: int) -> str:
+    """The end of a path says most, so it loses its home first and then folders from the left."""
+    if columns(path) <= room:
+        return path
+    if path.startswith(home := os.path.expanduser("~") + os.sep):
+        path = f"~{os.sep}{path.removeprefix(home)}"
+    if (whole := columns(path)) <= room:
+        return path
+    end = wcwidth.clip(path, whole - max(room - 1, 0), whole, fillchar="")
+    folder = _SEPARATOR.search(end.rstrip("/\\"))
+    return "…" + end[folder.start() if folder else 0 :]
+
+
+def wrap(text: str, room: int) -> list[str]:
+    """Nothing is lost but the spaces at which it breaks."""
+    if columns(text) <= room:
+        return [text]
+    return [
+        line
+        for piece in _HUGE_WORD.sub("\\g<0>\n", text).split("\n")
+        for line in wcwidth.wrap(piece, room, break_on_hyphens=False, line_break="ascii")
+    ] or [""]
