@@ -71,6 +71,10 @@ class Harness:
         """Whether today's versions write one for a subagent whose transcript lies here."""
         return False
 
+    def own_agent(self, agent_id: str) -> str | None:
+        """What to call an agent that the harness starts itself, with no call, if this is one."""
+        return None
+
     def replays(self, agent_id: str, transcript: str) -> bool:
         """Whether this agent's records may be copies of those of the agent above it."""
         return False

@@ -21,8 +21,13 @@ if TYPE_CHECKING:
 _DESKTOP = "claude-desktop"
 _PROJECTS = f"{os.sep}projects{os.sep}"
 _HOME_PROJECTS = f"{os.sep}.claude{_PROJECTS}"
-# The starts of the ids of the harness's own agents.
-_OWN_AGENTS = ("acompact", "aside_question", "aaside_question", "aprompt_suggestion")
+# The harness's own agents, by the starts of their ids.
+_OWN_AGENTS = {
+    "acompact": "compaction",
+    "aside_question": "side-question",
+    "aaside_question": "side-question",
+    "aprompt_suggestion": "prompt-suggestion",
+}
 _MEMBER = rb'"(\w+)"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"|true)'
 
 
@@ -133,9 +138,12 @@ class ClaudeFormat(Harness):
     def expects_sidecar(self, transcript: str) -> bool:
         return f"subagents{os.sep}" in transcript
 
+    def own_agent(self, agent_id: str) -> str | None:
+        return next((k for start, k in _OWN_AGENTS.items() if agent_id.startswith(start)), None)
+
     def replays(self, agent_id: str, transcript: str) -> bool:
         sidecar = self._sidecar(transcript)
-        return agent_id.startswith(_OWN_AGENTS) or (sidecar is not None and sidecar.is_fork)
+        return bool(self.own_agent(agent_id)) or (sidecar is not None and sidecar.is_fork)
 
     def subagents_beside(self, transcript: str) -> dict[str, str]:
         folder = os.path.join(transcript.rpartition(".jsonl")[0], "subagents")

@@ -226,6 +226,8 @@ class Chains:
         step = self._step(actor, sidecar, circle, calls, rule)
         if not calls and sidecar.is_typed:
             return self._typed(actor, step, circle)
+        if not calls and (kind := self._overlay.harnesses[actor.harness].own_agent(actor.agent_id)):
+            return step._replace(link=replace(step.link, link="harness", agent_type=kind))
         found = held_call(calls[0], circle) if calls and self._plan.roots.archives else None
         if found is None:
             return step
