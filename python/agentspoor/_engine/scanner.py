@@ -36,7 +36,7 @@ class Scanner:
         spool: _core.Spool | None = None,
     ) -> None:
         options, whole = plan.options, files is None
-        self.plan = plan
+        self.plan, self.job = plan, job
         self._roots = plan.roots.paths if files is None else files
         self._problems = plan.roots.problems if whole else []
         self._progress = options.get("progress") if whole else None

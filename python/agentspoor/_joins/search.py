@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, TypeVar
 from agentspoor._engine.scanner import Scanner
 
 if TYPE_CHECKING:
-    from agentspoor._engine.rows import ScanAccount
+    from agentspoor._engine.rows import ProblemRow, ScanAccount
 
 _T = TypeVar("_T")
 NOTHING_SEARCHED = "no transcript was searched, so check the PATH and the filters"
 _OF_FILES = ("harness", "include")
 _OF_EVENTS = ("session_id", "cwd", "since", "until", "tool", "role", "outcome", "subagents_only")
+_OF_CALLS = {"tool", "role", "outcome"}
 
 
 class Search(Scanner):
@@ -47,6 +48,22 @@ class Search(Scanner):
         if (others := account["filtered"] - too_old) and (flags := self._flags(_OF_FILES)):
             yield f"{flags} left {plural(others, 'file')} unsearched"
 
+    def _untold(self, account: ScanAccount, *, is_miss: bool) -> list[ProblemRow]:
+        """The files of an unknown harness that may hold a call which was asked for."""
+        job, plan = self.job, self.plan
+        kind = job["question"]["kind"] if job["name"] == "search" else job["name"]
+        is_of_calls = kind == "hunt" or (is_miss and kind in ("blame", "trace"))
+        was_removed = is_miss and account["matched"] and plan.filter.keys() & _OF_CALLS
+        if plan.is_part or not (is_of_calls or was_removed):
+            return []
+        from agentspoor._engine.roots import unreadable
+        from agentspoor._joins.unknown import REASON, unknown_files
+
+        files = unknown_files(plan)
+        if files and not is_of_calls:
+            files = sorted({chunk.path for chunk in Scanner(plan, job, files=files, filter={})})
+        return [unreadable(path, REASON) for path in files]
+
     def _check(self, account: ScanAccount) -> None:
         """Work that was handed to a session which the scan did not see makes it incomplete."""
         if account["handoffs"]:
@@ -58,12 +75,15 @@ class Search(Scanner):
                     unseen += harness.unsearched(self.plan, files)
             account["errors"][:0] = unseen
             account["complete"] &= not unseen
-        if account["admitted"] and not self._is_empty:
-            return
-        account["notes"] += self._remarks_on_miss(account)
-        if account["complete"] and not account["transcripts"] and not self.plan.is_part:
+        is_miss = not account["admitted"] or self._is_empty
+        if is_miss:
+            account["notes"] += self._remarks_on_miss(account)
+            if account["complete"] and not account["transcripts"] and not self.plan.is_part:
+                account["complete"] = False
+                account["notes"].append(NOTHING_SEARCHED)
+        if unknown := self._untold(account, is_miss=is_miss):
+            account["errors"][:0] = unknown
             account["complete"] = False
-            account["notes"].append(NOTHING_SEARCHED)
 
     def plain_account(self) -> ScanAccount:
         account = super().plain_account()
