@@ -7,9 +7,17 @@ const ROLES = {
   saw: "In a tool call's result",
   said: "In an agent's prose, thinking or brief",
   asked: "In a person's prompt or own command",
+  "unknown harness": "In a file of an unknown harness, where any text may be a call",
   context: "In text that the harness added",
   fragment: "In bytes that no longer parse",
 };
+
+// What started an agent where no call did, by its link.
+const WITHOUT_CALL = { command: "By the person's command", harness: "By the harness; no call did" };
+
+/** The role, unless the file is of a harness whose calls cannot be told from its other text. */
+const roleOf = ({ role, harness }) => (!harness && role === "context" ? "unknown harness" : role);
+const toneOf = (role) => (role === "unknown harness" ? "fragment" : role);
 
 function drawStep(tone, known, heading, time, ...body) {
   const when = time && h("time", { title: time }, moment(time));
@@ -64,9 +72,10 @@ const oneLineOf = (text) =>
 function drawPrompt(finding, folds) {
   const { prompt } = finding;
   if (!prompt) {
-    const why = finding.trigger
-      ? "No person's words are known to lead here"
-      : "The prompt is not known";
+    const why =
+      finding.trigger || finding.chain.at(-1)?.link === "harness"
+        ? "No person's words are known to lead here"
+        : "The prompt is not known";
     return drawStep("prompt", false, h("span.soft", why), null);
   }
   const address =
@@ -107,9 +116,7 @@ function drawLink(finding, link) {
   const evidence = [
     link.call_id
       ? [link.tool, link.call_id].filter(Boolean).join(" ")
-      : link.link === "command"
-        ? "By the person's command"
-        : "The spawning call is not known",
+      : (WITHOUT_CALL[link.link] ?? "The spawning call is not known"),
     link.candidates.length > 0 && `one of ${link.candidates.join(", ")}`,
     link.link && `link: ${link.link}`,
     link.resumed_by && `resumed by ${link.resumed_by}`,
@@ -119,7 +126,7 @@ function drawLink(finding, link) {
   const source = drawPlace(finding, link, link.agent_id && { agent: link.agent_id });
   return drawStep(
     "spawn",
-    Boolean(link.call_id) || link.link === "command",
+    Boolean(link.call_id) || link.link in WITHOUT_CALL,
     heading,
     link.time,
     h("p.source", evidence, source && [" · ", source]),
@@ -128,7 +135,8 @@ function drawLink(finding, link) {
 
 function drawAction(finding, folds) {
   const [before, match, after] = splitSnippet(finding);
-  const { role, copies, result, effect } = finding;
+  const { copies, result, effect } = finding;
+  const role = roleOf(finding);
   const heading = [
     h("strong", { title: ROLES[role] }, role[0].toUpperCase() + role.slice(1)),
     finding.tool && tag(finding.tool, finding.kind, finding.canonical_tool),
@@ -157,7 +165,7 @@ function drawAction(finding, folds) {
   ];
   const copied = copies.map((copy) => h("p", place(copy.path, copy.line)));
   return drawStep(
-    role,
+    toneOf(role),
     true,
     heading,
     finding.time,
@@ -190,7 +198,7 @@ function drawFinding(finding) {
   const resumes = finding.trigger?.kind === "resume";
   const context = [
     finding.host,
-    finding.harness,
+    finding.harness ?? "unknown harness",
     session && `session ${session}`,
     finding.job && `job ${finding.job}`,
     finding.cwd,
@@ -229,9 +237,9 @@ function findingText(finding) {
 const BY_ROLE = {
   noun: "finding",
   groups: Object.fromEntries(
-    Object.entries(ROLES).map(([role, title]) => [role, { tone: role, title }]),
+    Object.entries(ROLES).map(([role, title]) => [role, { tone: toneOf(role), title }]),
   ),
-  groupOf: (finding) => finding.role,
+  groupOf: roleOf,
   admits: () => true,
   draw: (finding) => [drawFinding(finding)],
 };
