@@ -24,7 +24,7 @@ def scratch_home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "CODEX", "COPILOT", "CURSOR", "XDG_", "AGENTSPOOR_")):
             monkeypatch.delenv(name)
-    for name in (*VARIABLES, "NO_COLOR"):
+    for name in (*VARIABLES, "NO_COLOR", "PAGER", "LESS", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))

@@ -64,6 +64,13 @@ def test_wrapping_loses_nothing_and_keeps_ids_in_one_piece():
     assert any("5f3a9c1e-7b24" in line for line in lines)
 
 
+def test_facts_are_not_broken_and_keep_their_colour():
+    assert wrap("\x1b[2mok · a.py · 09:00 UTC\x1b[0m", 18) == [
+        "\x1b[2mok · a.py ·\x1b[0m",
+        "\x1b[2m09:00 UTC\x1b[0m",
+    ]
+
+
 def test_a_huge_word_is_wrapped_in_time():
     start = time.process_time()
     assert "".join(wrap("x" * 200_000, 60)) == "x" * 200_000
@@ -124,6 +131,14 @@ ROWS = [
 )
 def test_a_table_gives_way_in_its_paths_and_text(style, width, lines):
     assert list(Table(LAYOUT, ROWS, style(width)).lines()) == lines
+
+
+def test_an_id_is_never_cut_for_a_path(style):
+    rows = [("an-id-that-takes-the-whole-line", *ROWS[0][1:])]
+    assert list(Table(LAYOUT, rows, style(36)).body()) == [
+        "an-id-that-takes-the-whole-line  12",
+        "    …/shop/api  Fix the total",
+    ]
 
 
 @pytest.mark.parametrize(

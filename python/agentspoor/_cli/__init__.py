@@ -13,28 +13,22 @@ import click
 from agentspoor._cli import streams
 from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, NotFoundError, UsageError
 
-# Command name to the module that defines a click command of that name, in help order.
-_COMMANDS = {
-    "who": "who",
-    "grep": "grep",
-    "blame": "who",
-    "trace": "trace",
-    "hunt": "hunt",
-    "secrets": "secrets",
-    "sessions": "sessions",
-    "show": "show",
-    "stats": "stats",
-    "timeline": "timeline",
-    "doctor": "doctor",
-    "archive": "archive",
-    "verify": "archive",
-    "replay": "web",
-    "dashboard": "web",
-    "jobs": "jobs",
-    "runs": "runs",
-    "index": "index",
-    "completion": "completion",
+# By purpose and in help order: each command, and the module with a click command of that name.
+_PURPOSES = {
+    "Find who did something": {"who": "who", "blame": "who", "trace": "trace", "grep": "grep"},
+    "Look for trouble": {"hunt": "hunt", "secrets": "secrets"},
+    "Read sessions": {
+        "sessions": "sessions",
+        "show": "show",
+        "stats": "stats",
+        "timeline": "timeline",
+    },
+    "Use a browser": {"replay": "web", "dashboard": "web"},
+    "Check and keep the evidence": {"doctor": "doctor", "archive": "archive", "verify": "archive"},
+    "Work in the background": {"jobs": "jobs", "runs": "runs"},
+    "Set up": {"index": "index", "completion": "completion"},
 }
+_COMMANDS = {name: module for group in _PURPOSES.values() for name, module in group.items()}
 # For these, status 1 means "not found", so a failure is 3.
 _SEARCHES = ("who", "grep", "blame", "trace", "hunt", "secrets", "sessions")
 # The commands that stop when stdout closes, and their status then. The first ones print only what
@@ -44,22 +38,22 @@ _UNREAD = dict.fromkeys(_FINDERS, 0) | {"dashboard": 1}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def _command(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"agentspoor._cli.{_COMMANDS[name]}"), name)
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = import_module(f"agentspoor._cli.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        return _command(cmd_name) if cmd_name in _COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Wraps each summary, where click would cut it short."""
-        commands = ((name, self.get_command(ctx, name)) for name in _COMMANDS)
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands if c])
+        from agentspoor._cli.help import write_commands
+
+        write_commands({why: map(_command, names) for why, names in _PURPOSES.items()}, formatter)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -99,6 +93,8 @@ def _run() -> int:
         with suppress(streams.ReaderGone):
             sys.stdout.flush()
     except streams.ReaderGone:
+        if streams.is_paged():
+            _complain("the pager was quit long before the end, so there is no account")
         return _UNREAD[name]
     except (click.Abort, KeyboardInterrupt):
         return 130
@@ -144,9 +140,10 @@ def main() -> NoReturn:
     streams.guard()
     # What is loaded stays until the end, so the collector need not visit it, not even at exit.
     gc.freeze()
-    status = _run()
-    # A command that failed may have left output behind. Its status stands.
-    with suppress(streams.ReaderGone, AgentspoorError):
-        sys.stdout.flush()
+    streams.page()
+    try:
+        status = _run()
+    finally:
+        streams.stop_paging()
     gc.freeze()
     sys.exit(status)

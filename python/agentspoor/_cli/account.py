@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from agentspoor._cli.options import Given
     from agentspoor._engine.rows import ScanAccount
-    from agentspoor._model.account import Account, Entry, Problem
+    from agentspoor._model.account import Account, Entry
 
 _NAMED_ERRORS = 3
 
@@ -31,13 +31,8 @@ def _extent(
     return ", ".join(parts)
 
 
-def _named(entry: Entry | Problem) -> str:
+def _named(entry: Entry) -> str:
     return f"{entry.host}:{entry.path}" if entry.host else str(entry.path)
-
-
-def _place(error: Problem) -> str:
-    offset = "" if error.offset is None else f" at byte {error.offset:,}"
-    return f"{_named(error)}{offset}: {error.reason}"
 
 
 def _conclude(
@@ -46,7 +41,7 @@ def _conclude(
     if found is False:
         verdict = "The miss is conclusive." if is_about_text else "Nothing was left unread."
         line = f"not found: {line}. {verdict if complete else 'The miss is NOT conclusive.'}"
-    for remark in notes:
+    for remark in dict.fromkeys(notes):
         note(f"note: {remark}")
     note(line)
 
@@ -68,20 +63,39 @@ def _report_text(
     if damaged := len(account.errors) - len(missed):
         line += f", {plural(damaged, 'damaged place')} read raw"
     if missed:
-        count = len(missed) + account.errors_omitted
-        named = "" if verbose else f" ({'; '.join(map(_place, missed[:_NAMED_ERRORS]))})"
-        more = "; -v lists them all" if count > _NAMED_ERRORS and not verbose else ""
+        from agentspoor._cli.gaps import folded
+
+        count, gaps = len(missed) + account.errors_omitted, folded(missed)[:_NAMED_ERRORS]
+        named = "" if verbose else f" ({'; '.join(gaps)})"
+        more = "; -v lists them all" if count > len(gaps) and not verbose else ""
         line += f"; {plural(count, 'place')} could not be read{named}{more}"
     if verbose:
+        from agentspoor._cli.gaps import spelled
+
         for entry in account.listing:
             note(
                 f"{entry.status:8} {_named(entry)}" + (f" ({entry.reason})" if entry.reason else "")
             )
         for error in account.errors:
-            note(f"{'damaged' if error.searched else 'error':8} {_place(error)}")
+            note(f"{'damaged' if error.searched else 'error':8} {spelled(error)}")
     _conclude(
         line, account.notes, found=found, complete=account.complete, is_about_text=is_about_text
     )
+
+
+def naming_unknown(account: Account, paths: Sequence[str], given: Given) -> Account:
+    """With a note on the files of an unknown harness, which have no sessions or calls to list."""
+    from dataclasses import replace
+
+    from agentspoor._cli.options import library_options
+    from agentspoor._engine.plan import Plan
+    from agentspoor._joins.unknown import unknown_files
+
+    if not (files := unknown_files(Plan(paths or None, library_options({**given, "quiet": True})))):
+        return account
+    which = f"{files[0]} and {len(files) - 1:,} more are" if files[1:] else f"{files[0]} is"
+    remark = f"{which} of an unknown harness, whose sessions and calls cannot be told"
+    return replace(account, notes=(*account.notes, remark))
 
 
 def status(*, found: bool | None, complete: bool) -> int:

@@ -1,6 +1,5 @@
 """`agentspoor archive` and `agentspoor verify`."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -8,15 +7,15 @@ import click
 from agentspoor._api.archive import archive as write_archive
 from agentspoor._api.verify import verify as verify_archive
 from agentspoor._cli import options
+from agentspoor._cli.gaps import warn_of
 from agentspoor._cli.output import clear_status, warn, write_json, write_lines
-from agentspoor._model.account import Problem
 from agentspoor._model.text import inert, plural, size
 
 _OUTCOMES = ("added", "grown", "rewritten", "restored", "unchanged")
 _UNFINISHED = "The last run of archive did not finish. Run it again to copy the rest."
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @click.option(
     "--out", required=True, type=options.ANY_PATH, metavar="DEST", help="The archive's folder."
@@ -41,7 +40,7 @@ def archive(paths: tuple[str, ...], out: str, host: str | None, **given: Any) ->
     """
     result = write_archive(paths or None, out=out, host=host, **options.library_options(given))
     clear_status()
-    _name(result.errors)
+    warn_of(result.errors)
     if given["as_json"]:
         write_json(result.to_dict())
     elif not given["quiet"]:
@@ -73,7 +72,7 @@ def verify(dest: str, quiet: bool, as_json: bool, reveal: bool) -> int:
       agentspoor verify ~/evidence
     """
     result = verify_archive(dest, reveal=reveal)
-    _name(result.errors)
+    warn_of(result.errors)
     if result.interrupted and (quiet or as_json):
         warn(f"warning: the archive is unfinished. {_UNFINISHED}")
     if as_json:
@@ -94,8 +93,3 @@ def verify(dest: str, quiet: bool, as_json: bool, reveal: bool) -> int:
             lines.append("Its journal vouches for some files, and the hash below leaves it out.")
         write_lines([*lines, f"Manifest SHA-256: {result.manifest_sha256}"])
     return 0 if result.ok else 1
-
-
-def _name(errors: Iterable[Problem]) -> None:
-    for error in errors:
-        warn(f"{error.path}: {error.reason}")

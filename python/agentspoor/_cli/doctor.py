@@ -13,7 +13,7 @@ from agentspoor._report.figures import health_lines
 from agentspoor._report.style import Style
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @options.store_options
 @options.harness_option
@@ -34,4 +34,5 @@ def doctor(paths: tuple[str, ...], **given: Any) -> int:
             write_lines(
                 health_lines(health, Style(sys.stdout, given["color"]), everything=given["listing"])
             )
-    return account.report(merge_accounts(health.account for health in reports), given)
+    read = merge_accounts(health.account for health in reports)
+    return account.report(account.naming_unknown(read, paths, given), given)

@@ -93,7 +93,7 @@ def _hits(asked: Asked, given: Given) -> int:
     return account.report(hits.account, given, found=found)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.pattern_options
 @click.option("-l", "--files-with-matches", is_flag=True, help="Print only the files.")
 @click.option("-c", "--count", is_flag=True, help="Print each file with its number of hits.")

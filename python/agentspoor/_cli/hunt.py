@@ -101,7 +101,7 @@ def _follow(rounds: Iterator[Results[Alert]], given: Given) -> None:
         said = (said or set()) | unread
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @click.option("--level", type=_LEVEL, help="The lowest level to report. Default: medium.")
 @click.option("--category", multiple=True, metavar="NAME", help="Only rules of this category.")
@@ -139,6 +139,9 @@ def hunt(paths: tuple[str, ...], **given: Any) -> int:
     if given["fail_on"] and not given["state"]:
         # A gate owes its status even if nobody reads the report.
         streams.stop_with_reader(stops=False)
+    if given["follow"] or given["state"]:
+        # With --state an alert comes only once, and quitting a pager would lose the rest.
+        streams.stop_paging()
     rules = _rules(given)
     if given["list_rules"]:
         _list(rules, given)

@@ -1,5 +1,6 @@
 """`agentspoor index`."""
 
+import sys
 from typing import Any
 
 import click
@@ -9,23 +10,26 @@ from agentspoor._cli import options
 from agentspoor._cli.output import note, write_json, write_lines
 from agentspoor._engine.indexes import indexed_above
 from agentspoor._model.text import inert, plural, size
+from agentspoor._report.style import Style
 
 
-def _describe(status: library.Status) -> str:
+def _describe(status: library.Status, style: Style) -> list[str]:
     if not status.exists:
-        above = status.covered_by and f" of its own; that of {inert(status.covered_by)} covers it"
-        return f"{inert(status.root)}: no index{above or ''}"
-    share = f" ({status.index_bytes / status.store_bytes:.0%})" if status.store_bytes else ""
-    line = (
-        f"{inert(status.root)}: {status.indexed_files:,} of "
-        f"{plural(status.files, 'file')} indexed, "
-        f"{size(status.index_bytes)} for {size(status.store_bytes)}{share}"
-    )
-    if status.updated_files:
-        line += f"; read {status.updated_files:,}"
-    if status.damaged_segments:
-        line += f"; {plural(status.damaged_segments, 'segment')} damaged or of another version"
-    return line
+        above = status.covered_by and style.path(inert(status.covered_by))
+        state = f"no index of its own; that of {above} covers it" if above else "no index"
+    else:
+        share = f" ({status.index_bytes / status.store_bytes:.0%})" if status.store_bytes else ""
+        state = (
+            f"{status.indexed_files:,} of {plural(status.files, 'file')} indexed, "
+            f"{size(status.index_bytes)} for {size(status.store_bytes)}{share}"
+        )
+        if status.updated_files:
+            state += f"; read {status.updated_files:,}"
+        if status.damaged_segments:
+            state += f"; {plural(status.damaged_segments, 'segment')} damaged or of another version"
+    root = style.path(inert(status.root), ":") + ":"
+    whole = style.wrap("", f"{root} {state}")
+    return whole if len(whole) == 1 else [root, *style.wrap("  ", state)]
 
 
 def _print(statuses: list[library.Status], as_json: bool) -> None:
@@ -33,7 +37,7 @@ def _print(statuses: list[library.Status], as_json: bool) -> None:
         if as_json:
             write_json(status.to_dict())
         else:
-            write_lines([_describe(status)])
+            write_lines(_describe(status, Style(sys.stdout)))
 
 
 @click.group()

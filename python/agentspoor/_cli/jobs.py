@@ -1,6 +1,5 @@
 """`agentspoor jobs`."""
 
-import shutil
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 import agentspoor.jobs as api
+from agentspoor._cli import streams
 from agentspoor._cli.output import warn, write_json, write_lines
 from agentspoor._model.errors import NotFoundError
 from agentspoor._model.record import Record
@@ -119,12 +119,14 @@ def list_jobs(everything: bool, as_json: bool, **options: Any) -> None:
     with _reporting(as_json):
         found = api.list(all=True, **options)
     shown = [job for job in found if everything or is_current(job)]
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 240
-    _emit(as_json, shown, _text.table(shown, Style(sys.stdout), width) if shown else ())
+    _emit(as_json, shown, _text.table(shown, Style(sys.stdout)) if shown else ())
     sys.stdout.flush()
+    troubled: dict[str, list[str]] = {}
     for job in shown:
         if job.problem:
-            warn(f"warning: job {job.id}: {job.problem}")
+            troubled.setdefault(job.problem, []).append(job.id)
+    for problem, ids in troubled.items():
+        warn(f"warning: {'jobs' if ids[1:] else 'job'} {', '.join(ids)}: {problem}")
     if not as_json and not found:
         warn(f"no jobs in {Store(options['config_dir']).root}")
     elif not as_json and len(shown) < len(found):
@@ -303,6 +305,8 @@ def _remove(
     reveal: bool,
     **options: Any,
 ) -> int:
+    if not dry_run:
+        streams.stop_paging()
     with _reporting(as_json):
         remover = Remover(**options)
         plan = choose(remover)

@@ -17,6 +17,15 @@ Given = Mapping[str, Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class Command(click.Command):
+    """Its help groups the options by purpose."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from agentspoor._cli.help import write_options
+
+        write_options(ctx, formatter)
+
+
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for decorator in reversed(decorators):

@@ -1,17 +1,15 @@
 """`agentspoor runs`: LingTai's delegated runs."""
 
-import shutil
 import sys
 from typing import Any
 
 import click
 
+from agentspoor._cli.gaps import warn_of
 from agentspoor._cli.options import json_option, paths_argument, reveal_option
 from agentspoor._cli.output import warn, write_json, write_lines
 from agentspoor._model.text import plural
 from agentspoor._report.style import Style
-
-_PIPE_WIDTH = 200
 
 
 @click.group()
@@ -59,11 +57,9 @@ def list_runs(paths: tuple[str, ...], as_json: bool, **options: Any) -> int:
             write_json(run.to_dict())
         write_json(account.to_dict(), error=True)
     else:
-        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
-        write_lines(_text.table(found, Style(sys.stdout), width))
+        write_lines(_text.table(found, Style(sys.stdout)))
         sys.stdout.flush()
-        for error in account.errors:
-            warn(f"{error.path}: {error.reason}")
+        warn_of(account.errors)
         if found or account.filtered:
             others = f"; {account.filtered:,} filtered out" if account.filtered else ""
             warn(plural(len(found), "run") + others)

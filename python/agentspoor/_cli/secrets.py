@@ -12,7 +12,7 @@ from agentspoor._report.findings import secret_lines
 from agentspoor._report.style import Style
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @options.store_options
 @options.event_filters

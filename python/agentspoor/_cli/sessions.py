@@ -1,5 +1,6 @@
 """`agentspoor sessions`."""
 
+import os
 import sys
 from typing import Any
 
@@ -13,7 +14,7 @@ from agentspoor._report.sessions import session_table
 from agentspoor._report.style import Style
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @click.option("-l", "--files", is_flag=True, help="Print only the paths, subagents' included.")
 @options.store_options
@@ -46,4 +47,7 @@ def sessions(paths: tuple[str, ...], **given: Any) -> int:
         write_lines(session_table(found, Style(sys.stdout, given["color"])))
     # An empty list is an answer, unless one session was asked for or something was unreadable.
     missed = not found and (given["session_id"] or not results.account.complete)
-    return account.report(results.account, given, found=False if missed else None)
+    read = results.account
+    if not given["scheduler"] and (not found or any(map(os.path.isfile, paths))):
+        read = account.naming_unknown(read, paths, given)
+    return account.report(read, given, found=False if missed else None)

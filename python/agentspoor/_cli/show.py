@@ -43,7 +43,7 @@ def _about(task: Session, asked: str, *, whole: bool) -> Agent | None:
     return None if whole else next(iter(closest(asked, fits, _ID)), None)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("session", type=options.ANY_PATH)
 @options.paths_argument
 @click.option("--tools", is_flag=True, help="Show each call's input and result.")

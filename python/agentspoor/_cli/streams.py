@@ -4,14 +4,19 @@ import errno
 import io
 import os
 import sys
-from typing import Any, TextIO
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TextIO
 
 from agentspoor._model.errors import AgentspoorError
+
+if TYPE_CHECKING:
+    from agentspoor._cli.pager import Pager
 
 # Windows reports a closed pipe as EINVAL.
 _CLOSED = (errno.EPIPE, errno.ECONNRESET, *[errno.EINVAL] * (os.name == "nt"))
 
 _stops_early = False
+_pager: "Pager | None" = None
 
 
 class ReaderGone(BaseException):
@@ -29,6 +34,10 @@ class _Outlet(io.RawIOBase):
 
     def __init__(self, raw: Any, *, is_output: bool) -> None:
         self._raw, self._is_output, self._failed = raw, is_output, False
+        self.send = raw.write
+
+    def bypass_pager(self) -> None:
+        self.send = self._raw.write
 
     def writable(self) -> bool:
         return True
@@ -43,7 +52,7 @@ class _Outlet(io.RawIOBase):
         if self._failed:
             return len(data)
         try:
-            return self._raw.write(data)
+            return self.send(data)
         except OSError as error:
             self._failed = True
             if self._is_output and error.errno not in _CLOSED:
@@ -53,10 +62,15 @@ class _Outlet(io.RawIOBase):
             return len(data)
 
 
+# Those of stdout (True) and stderr (False).
+_outlets: dict[bool, _Outlet] = {}
+
+
 def _guarded(stream: Any, *, is_output: bool) -> TextIO:
     if stream is None:  # It was closed before the program started.
         return open(os.devnull, "w", encoding="utf-8", errors="backslashreplace")
     outlet = _Outlet(getattr(stream.buffer, "raw", stream.buffer), is_output=is_output)
+    _outlets[is_output] = outlet
     return io.TextIOWrapper(
         io.BufferedWriter(outlet),
         encoding=stream.encoding,
@@ -71,3 +85,40 @@ def guard() -> None:
         sys.stdout = _guarded(sys.stdout, is_output=True)
     if sys.stderr is sys.__stderr__:
         sys.stderr = _guarded(sys.stderr, is_output=False)
+
+
+def page() -> None:
+    """From here on, output that is too long for a terminal goes through the user's pager."""
+    global _pager
+    if len(_outlets) < 2 or not _outlets[True].isatty():
+        return
+    from agentspoor._cli.pager import Pager, chosen
+
+    if command := chosen():
+        out, err = _outlets[True], _outlets[False]
+        _pager = Pager(command, out.send, err.send)
+        out.send = _pager.write
+        if err.isatty():
+            err.send = _pager.write_message
+
+
+def is_paged() -> bool:
+    return _pager is not None
+
+
+def _flush() -> None:
+    # A command that failed may have left output behind. Its status stands.
+    with suppress(ReaderGone, AgentspoorError):
+        sys.stdout.flush()
+
+
+def stop_paging() -> None:
+    """Sends what is left. A command that follows, serves or asks calls this before it prints."""
+    global _pager
+    if _pager is None:
+        _flush()
+        return
+    _pager.close(_flush)
+    _pager = None
+    for outlet in _outlets.values():
+        outlet.bypass_pager()

@@ -15,7 +15,7 @@ from agentspoor._engine.plan import Plan
 from agentspoor._joins.timeline import Timeline
 from agentspoor._model.errors import AgentspoorError, UsageError
 from agentspoor._report import export
-from agentspoor._report.hits import timeline_lines
+from agentspoor._report.hits import fitted_timeline_lines, timeline_lines
 from agentspoor._report.style import Style
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".parquet": "parquet"}
@@ -76,13 +76,24 @@ def _write(found: Timeline, form: str, file: IO[bytes]) -> None:
 
         parquet.write(found, file)
     elif form == "text":
-        lines = timeline_lines(found.events(), Style(sys.stdout, "never"))
+        lines = timeline_lines(found.events(), Style(file, "never", fits=False))
         file.writelines(f"{line}\n".encode() for line in lines)
     else:
         export.WRITERS[form](found.events(), file)
 
 
-@click.command()
+def _lines(found: Timeline, style: Style) -> Iterator[str]:
+    def ids() -> Iterator[str | None]:
+        for _, session, agent, *_ in found.owners:
+            yield from (session, agent)
+
+    events = found.events()
+    return (
+        fitted_timeline_lines(events, ids, style) if style.width else timeline_lines(events, style)
+    )
+
+
+@click.command(cls=options.Command)
 @options.paths_argument
 @click.option(
     "--format",
@@ -118,7 +129,10 @@ def timeline(paths: tuple[str, ...], form: str | None, out: Path | None, **given
             with _replacing(out) as file:
                 _write(found, form, file)
         elif form == "text":
-            write_lines(timeline_lines(found.events(), Style(sys.stdout, given["color"])))
+            write_lines(_lines(found, Style(sys.stdout, given["color"])))
         else:
             _write(found, form, sys.stdout.buffer)
-    return account.report(found.scanner.account(), given)
+    read = found.scanner.account()
+    if not found.owners or any(map(os.path.isfile, paths)):
+        read = account.naming_unknown(read, paths, given)
+    return account.report(read, given)

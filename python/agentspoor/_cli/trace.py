@@ -6,14 +6,15 @@ from typing import Any
 import click
 
 from agentspoor._api.trace import traced_files
-from agentspoor._cli import account, options
-from agentspoor._cli.output import note, write_json, write_lines
+from agentspoor._cli import account, options, pages, streams
+from agentspoor._cli.output import write_json, write_lines
 from agentspoor._engine import mask
-from agentspoor._report.spans import trace_lines
+from agentspoor._model.text import plural
+from agentspoor._report.spans import share, trace_lines
 from agentspoor._report.style import Style
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("words", nargs=-1, type=options.ANY_PATH, metavar="[FILE[:LINE[-LINE]]] [PATH]...")
 @click.option("--commit", metavar="REV", help="The lines that this commit or range adds.")
 @click.option("--diff", type=options.ANY_PATH, metavar="FILE", help="Those of a diff; - is stdin.")
@@ -46,13 +47,17 @@ def trace(words: tuple[str, ...], **given: Any) -> int:
         query = file or (f"--commit {commit}" if commit else f"--diff {diff}")
         write_trace(given["html"], query=mask(query), files=files, account=whole, options=given)
     spans = [span for own in files for span in own.spans]
+    found = any(span.basis != "none" for span in spans)
+    # It prints code even when it has found nothing, and then owes its status.
+    streams.stop_with_reader(stops=found)
+    style = Style(sys.stdout, given["color"])
     if given["as_json"]:
         for span in spans:
             write_json(span.to_dict())
-    else:
-        write_lines(trace_lines(files, Style(sys.stdout, given["color"])))
-        if given["html"]:
-            sys.stdout.flush()
-            note(f"wrote {given['html']}; it holds private text from the transcripts")
-    found = any(span.basis != "none" for span in spans)
+    elif not pages.is_only_counted(given):
+        write_lines(trace_lines(files, style))
+    elif files:
+        write_lines(style.wrap("", share(files)))
+    if given["html"]:
+        pages.announce(given, plural(len(files), "file"))
     return account.report(whole, given, found=found, is_about_text=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from agentspoor._cli import account, options
+from agentspoor._cli import account, options, streams
 from agentspoor._cli.options import Given
 from agentspoor._cli.output import note
 from agentspoor._model.text import inert
@@ -15,7 +15,7 @@ def _masking(given: Given) -> str:
     return "Credentials are not masked" if given["reveal"] else "Known credentials are masked"
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("session", type=options.ANY_PATH)
 @options.paths_argument
 @click.option(
@@ -47,7 +47,7 @@ def replay(session: str, paths: tuple[str, ...], out: str, **given: Any) -> int:
     return status
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.paths_argument
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port."
@@ -71,6 +71,7 @@ def dashboard(paths: tuple[str, ...], port: int, **given: Any) -> int:
     """
     from agentspoor._web.server import Dashboard
 
+    streams.stop_paging()
     # Scans run for the page, long after the terminal has stopped being looked at.
     shared = options.library_options(given | {"quiet": True})
     with Dashboard(paths or None, shared, port) as server:

@@ -48,7 +48,9 @@ def _answer(results: Results[Any], command: str, query: str, given: Given) -> in
                 write_json(finding.to_dict())
         else:
             lines = who_lines if command == "who" else blame_lines
-            write_lines(lines(shown, Style(sys.stdout, given["color"])))
+            # A secret in a path is masked line by line, so no line may be cut through it.
+            style = Style(sys.stdout, given["color"], fits=not given.get("secret"))
+            write_lines(lines(shown, style))
     if not given["as_json"]:
         sys.stdout.flush()
         if command == "blame" and not found:
@@ -56,7 +58,7 @@ def _answer(results: Results[Any], command: str, query: str, given: Given) -> in
     return account.report(results.account, given, found=found, is_about_text=command != "blame")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.pattern_options
 @options.html_option
 @options.store_options
@@ -78,7 +80,7 @@ def who(**given: Any) -> int:
     return _answer(results, "who", " or ".join(asked.texts), given)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("file", type=options.ANY_PATH, required=False, metavar="FILE")
 @options.paths_argument
 @click.option("-e", "files", multiple=True, metavar="FILE", help="A FILE; may be repeated.")

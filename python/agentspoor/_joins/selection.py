@@ -106,6 +106,18 @@ def _stands_alone(path: str) -> bool:
     return file["standing"] != "supplement" and file["kind"] != "session_metadata"
 
 
+def subagents_left_out(session: SessionLike, paths: Paths, options: Options) -> int:
+    """How many more agents `select` takes with `subagents` than without."""
+    finder = Finder(plan_for(session, paths, options))
+    found, agent = find(finder, session)
+    everyone = _distinct(finder.whole(found), finder)
+    agents = {head.identity["agent_id"] for head in everyone}
+    if agent not in agents:
+        return 0
+    family = agents if agent is None else agents & _with_descendants(agent, everyone, finder)
+    return len(family) - 1
+
+
 def select(session: SessionLike, paths: Paths, options: Options, *, subagents: bool) -> Selection:
     plan = plan_for(session, paths, options)
     if is_file(session) and not subagents and _stands_alone(plan.roots.paths[0]):

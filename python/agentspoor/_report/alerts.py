@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from agentspoor._joins.findings import sorted_by
 from agentspoor._model.options import LEVELS
 from agentspoor._model.records import Alert
-from agentspoor._model.text import brief, inert, plural
-from agentspoor._report.findings import joined, mention, trail
+from agentspoor._model.text import inert, plural
+from agentspoor._report.findings import fact, joined, mention, trail
 from agentspoor._report.parts import outcome, snippet, when
 from agentspoor._report.style import Style
+from agentspoor._report.table import Cell, Column, Table
 
 if TYPE_CHECKING:
     from agentspoor._engine.rows import AboutRule
@@ -38,19 +39,21 @@ _SECTION_OF = {
 def alert_lines(alert: Alert, style: Style) -> Iterator[str]:
     # A title says what a call does if it runs.
     title = "Attempt: " * (alert.outcome == "denied") + inert(alert.title)
-    yield joined(
+    heading = joined(
         f"{style(alert.level.upper(), *_LOOKS[alert.level])} {style(title, 'bold')}",
         outcome(alert, style, why=False),
         style(when(alert.time, estimated=alert.time_estimated), "dim"),
         "update" if alert.update else None,
     )
+    yield from style.wrap("", heading)
     if alert.target and alert.target != alert.snippet:
-        yield f"  {style('file:', 'dim')} {inert(alert.target)}"
-    yield f"  {style(inert(alert.field or 'text') + ':', 'dim')} {snippet(alert, style)}"
+        yield from style.wrap("  ", f"{style('file:', 'dim')} {inert(alert.target)}")
+    field = style(inert(alert.field or "text") + ":", "dim")
+    yield from style.wrap("  ", f"{field} {snippet(alert, style)}")
     yield ""
     yield from trail(alert, style)
     rule = joined(inert(alert.rule), alert.category and inert(alert.category), alert.alert_id)
-    yield style(f"    {'rule':8} {rule}", "dim")
+    yield from fact("rule", rule, style)
     if alert.related:
         yield from ("", "  Earlier in the session:")
     for step in alert.related:
@@ -61,19 +64,24 @@ def alert_lines(alert: Alert, style: Style) -> Iterator[str]:
 def _table(counts: dict[tuple[str, str, str], Counter[str]], style: Style) -> Iterator[str]:
     total = sum(counts.values(), Counter[str]())
     columns = [name for name in _SECTIONS if total[name] or name in ("ran", "refused")]
-    names = {rule: brief(rule, 40) for _, rule, _ in counts}
-    width = max(map(len, ["rule", *names.values()]))
-
-    def row(rule: str, cells: Iterable[str], title: str) -> str:
-        return f"{rule:{width}}{''.join(f'{cell:>9}' for cell in cells)}  {title}".rstrip()
-
-    yield style(plural(total.total(), "alert"), "bold")
-    yield ""
-    yield style(f"  {'level':9} {row('rule', columns, '')}", "dim")
+    layout = (
+        Column("level   "),
+        Column("rule"),
+        *(Column(name.rjust(0 if style.width else 7), "number") for name in columns),
+        Column("", "text", 30),
+    )
     ranked = sorted(counts.items(), key=lambda own: (-LEVELS.index(own[0][0]), -own[1].total()))
-    for (level, rule, title), count in ranked:
-        cells = (f"{count[name]:,}" if count[name] else "-" for name in columns)
-        yield f"  {style(f'{level:9}', *_LOOKS[level])} {row(names[rule], cells, brief(title, 70))}"
+    rows: list[tuple[Cell, ...]] = [
+        (
+            (level, *_LOOKS[level]),
+            inert(rule),
+            *(f"{count[name]:,}" if count[name] else "-" for name in columns),
+            inert(title),
+        )
+        for (level, rule, title), count in ranked
+    ]
+    yield from (style(plural(total.total(), "alert"), "bold"), "")
+    yield from Table(layout, rows, style, "  ").lines("dim")
     yield ""
 
 
@@ -96,9 +104,14 @@ def hunt_lines(alerts: Iterable[Alert], style: Style) -> Iterator[str]:
 
 
 def rule_lines(rules: list[AboutRule], style: Style) -> Iterator[str]:
-    names = [inert(about["rule"]) for about in rules]
-    width = max(map(len, names), default=0)
-    for name, about in zip(names, rules, strict=True):
-        level = style(f"{about['level']:9}", *_LOOKS[about["level"]])
-        category = inert(about["category"] or "-")
-        yield f"{category:15} {level} {name:{width}}  {inert(about['title'])}"
+    layout = (Column("category"), Column("level"), Column("rule"), Column("title", "text", 50))
+    rows = [
+        (
+            inert(about["category"] or "-"),
+            (about["level"], *_LOOKS[about["level"]]),
+            inert(about["rule"]),
+            inert(about["title"]),
+        )
+        for about in rules
+    ]
+    return Table(layout, rows, style).body()

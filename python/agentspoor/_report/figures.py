@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from agentspoor._engine import HARNESSES
 from agentspoor._model.health import SOON_DAYS, Health
 from agentspoor._model.stats import Stats, Tokens
 from agentspoor._model.text import brief, inert, inert_lines, plural, size
 from agentspoor._report.parts import place, short_path, when
+from agentspoor._report.short_ids import short_ids
 from agentspoor._report.style import Style
+from agentspoor._report.table import Cell, Column, Table
 
 _LISTED = 5
 
@@ -26,98 +29,103 @@ def _period(started: datetime | None, ended: datetime | None) -> str:
     return f"{when(started)} to {when(ended)}" if started and ended else "not recorded"
 
 
-def _row(label: str, value: str, style: Style) -> str:
-    return f"  {style(f'{label:22}', 'dim')}{value}"
+def _row(label: str, value: str, style: Style) -> list[str]:
+    return style.wrap(f"  {style(f'{label:21} ', 'dim')}", value)
 
 
-def stats_lines(stats: Stats, style: Style) -> Iterator[str]:
+def _agents(agents: Sequence[Stats], style: Style) -> Iterator[str]:
+    """A kind of token that no agent has recorded gets no column."""
+    short = short_ids(agent.agent_id for agent in agents) if style.width else {}
+    counts = [{"calls": agent.tool_calls} | agent.tokens.to_dict() for agent in agents]
+    # It is the sum of the others.
+    hidden = {"total_input"} if style.width and style.width < 100 else set()
+    kinds = [k for k in counts[0] if k not in hidden and any(c[k] is not None for c in counts)]
+    layout = [Column("agent"), *(Column(kind.replace("_", " "), "number") for kind in kinds)]
+    rows: list[tuple[Cell, ...]] = [
+        (
+            (inert(short.get(agent.agent_id or "") or agent.agent_id or "main"), "cyan"),
+            *("-" if own[kind] is None else f"{own[kind]:,}" for kind in kinds),
+        )
+        for agent, own in zip(agents, counts, strict=True)
+    ]
+    return Table(layout, rows, style, "  ").lines("dim")
+
+
+def stats_lines(stats: Stats, style: Style, *, subagents: str | None = None) -> Iterator[str]:
+    """`subagents` says which of them the figures leave out."""
     whole = plural(stats.sessions, "session")
-    yield style(
-        inert(" · ".join(filter(None, (stats.session_id or whole, stats.agent_id, stats.harness)))),
-        "bold",
-    )
-    if stats.host:
-        yield _row("host", inert(stats.host), style)
-    yield _row("period", _period(stats.started, stats.ended), style)
-    yield _row("prompts", f"{stats.user_messages:,}", style)
-    yield _row(
-        "tool calls",
-        f"{stats.tool_calls:,} ({stats.failed_calls:,} failed, {stats.denied_calls:,} denied)",
-        style,
-    )
-    yield _row("by name", _counts(stats.tool_calls_by_name), style)
-    yield _row("events", _counts(stats.event_counts), style)
-    yield _row("tokens", _tokens(stats.tokens), style)
-    yield _row("models", inert(", ".join(stats.models)) or "not recorded", style)
+    title = " · ".join(filter(None, (stats.session_id or whole, stats.agent_id, stats.harness)))
+    yield from style.wrap("", style(inert(title), "bold"))
+    calls = f"{stats.tool_calls:,} ({stats.failed_calls:,} failed, {stats.denied_calls:,} denied)"
+    rows = {
+        "host": stats.host and inert(stats.host),
+        "subagents": subagents and style(subagents, "yellow"),
+        "period": _period(stats.started, stats.ended),
+        "prompts": f"{stats.user_messages:,}",
+        "tool calls": calls,
+        "by name": _counts(stats.tool_calls_by_name),
+        "events": _counts(stats.event_counts),
+        "tokens": _tokens(stats.tokens),
+        "models": inert(", ".join(stats.models)) or "not recorded",
+    }
+    for label, value in rows.items():
+        yield from _row(label, value, style) if value else ()
     if stats.agents:
-        yield from ("", style("Agents", "bold"))
-        width = max(len(inert(agent.agent_id or "main")) for agent in stats.agents)
-        for agent in stats.agents:
-            name = style(inert(agent.agent_id or "main").ljust(width), "cyan")
-            calls = plural(agent.tool_calls, "call")
-            yield f"  {name}  {calls:>9}; tokens: {_tokens(agent.tokens)}"
+        yield from ("", style("Calls and tokens of each agent", "bold"))
+        yield from _agents(stats.agents, style)
     if stats.final_answer:
         yield from ("", style("Final answer", "bold"))
-        yield from (f"  {line}".rstrip() for line in inert_lines(stats.final_answer.strip()))
+        for line in inert_lines(stats.final_answer.strip()):
+            yield from (part.rstrip() for part in style.wrap("  ", line))
 
 
 def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[str]:
+    root = health.root if health.root.is_dir() else health.root.parent
+
+    def at(path: Path, line: int | None = None) -> str:
+        return style.path(place(path, line, root), "    ")
+
     def listed(
         label: str, items: Sequence[str], meaning: str, colour: str = "yellow"
     ) -> Iterator[str]:
-        yield _row(
-            label,
-            f"{style(f'{len(items):,}', colour, 'bold')}: {meaning}" if items else "none",
-            style,
-        )
+        count = style(f"{len(items):,}", colour, "bold")
+        yield from _row(label, f"{count}: {meaning}" if items else "none", style)
         shown = items if everything else items[:_LISTED]
-        yield from (f"    {style(item, 'dim')}" for item in shown)
+        for item in shown:
+            yield from style.wrap("    ", style(item, "dim"))
         if len(shown) < len(items):
             yield style(f"    and {len(items) - len(shown):,} more; -v lists them", "dim")
 
-    root = health.root if health.root.is_dir() else health.root.parent
-    yield style(short_path(health.root), "bold")
+    yield style(style.path(short_path(health.root)), "bold")
     if health.hosts:
-        yield _row("archived from", inert(", ".join(health.hosts)), style)
-    yield _row("sessions", f"{health.sessions:,}", style)
-    yield _row(
-        "transcripts",
-        f"{health.transcripts:,} ({health.subagent_transcripts:,} of subagents)",
-        style,
-    )
+        yield from _row("archived from", inert(", ".join(health.hosts)), style)
+    yield from _row("sessions", f"{health.sessions:,}", style)
+    transcripts = f"{health.transcripts:,} ({health.subagent_transcripts:,} of subagents)"
+    yield from _row("transcripts", transcripts, style)
     if health.transcripts:
         sizes = (health.smallest_bytes, health.median_bytes, health.largest_bytes)
-        yield _row(
-            "sizes",
-            "smallest {}, median {}, largest {}".format(*(size(n or 0) for n in sizes)),
-            style,
-        )
-    yield _row("period", _period(health.started, health.ended), style)
+        spread = "smallest {}, median {}, largest {}".format(*(size(n or 0) for n in sizes))
+        yield from _row("sizes", spread, style)
+    yield from _row("period", _period(health.started, health.ended), style)
     for harness, versions in health.versions.items():
-        yield _row(
-            harness,
-            inert(", ".join(f"{version} ({n:,})" for version, n in versions.items())),
-            style,
-        )
+        seen = ", ".join(f"{version} ({n:,})" for version, n in versions.items())
+        yield from _row(harness, inert(seen), style)
     yield from listed(
-        "empty",
-        [place(p, None, root) for p in health.empty],
-        "sessions in which nothing was recorded",
-        "dim",
+        "empty", [at(p) for p in health.empty], "sessions in which nothing was recorded", "dim"
     )
     yield from listed(
         "orphans",
-        [place(p, None, root) for p in health.orphans],
+        [at(p) for p in health.orphans],
         "still searched, but the prompt behind them is gone",
     )
     yield from listed(
         "missing sidecars",
-        [place(p, None, root) for p in health.missing_sidecars],
+        [at(p) for p in health.missing_sidecars],
         "normal in older versions; the parent's records are used instead",
         "dim",
     )
     lost = [
-        f"{place(link.path, link.line, root) if link.path else ''} "
+        f"{at(link.path, link.line) if link.path else ''} "
         f"{inert(link.call_id)} {brief(link.description or '', 50)}"
         for link in health.spawns_without_transcript
     ]
@@ -129,17 +137,16 @@ def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[
     )
     yield from listed(
         "missing spill files",
-        [place(result.path, result.line, root) for result in health.missing_spills],
+        [at(result.path, result.line) for result in health.missing_spills],
         "only the start of these results can be searched",
     )
     damage = [
-        f"{place(p.path, None, root)}"
-        f"{'' if p.offset is None else f' at byte {p.offset:,}'}: {inert(p.reason)}"
+        f"{at(p.path)}{'' if p.offset is None else f' at byte {p.offset:,}'}: {inert(p.reason)}"
         for p in health.damage
     ]
     yield from listed("damage", damage, "records around it are recovered")
     unknown = _counts(health.unknown_record_types)
-    yield _row(
+    yield from _row(
         "unknown record types",
         unknown + " (searched as context)" * bool(health.unknown_record_types),
         style,
@@ -152,8 +159,7 @@ def health_lines(health: Health, style: Style, *, everything: bool) -> Iterator[
             f"within {SOON_DAYS} days; "
             "'agentspoor archive' keeps them"
         )
-        yield from listed(
-            "soon deleted", [place(p, None, root) for p in health.expiring], meaning, "red"
-        )
-    yield from (f"  {note}" for note in health.notes)
+        yield from listed("soon deleted", [at(p) for p in health.expiring], meaning, "red")
+    for note in health.notes:
+        yield from style.wrap("  ", note)
     yield ""

@@ -10,6 +10,7 @@ import wcwidth
 
 # Wrapping takes quadratic time in the length of a word.
 _HUGE_WORD = re.compile(r"[^\s\x1b]{2000}")
+_AFTER_DOT = re.compile("(?<= ·) ")
 _SEPARATOR = re.compile(r"[/\\]")
 
 
@@ -37,12 +38,25 @@ def cut_path(path: str, room: int) -> str:
     return "…" + end[folder.start() if folder else 0 :]
 
 
+def _packed(text: str, room: int) -> list[str]:
+    """Facts that are joined by dots stay in one piece where they can."""
+    first, *facts = _AFTER_DOT.split(text)
+    lines = [first]
+    for fact in facts:
+        if columns(lines[-1]) + 1 + columns(fact) <= room:
+            lines[-1] += f" {fact}"
+        else:
+            lines.append(fact)
+    return lines
+
+
 def wrap(text: str, room: int) -> list[str]:
     """Nothing is lost but the spaces at which it breaks."""
     if columns(text) <= room:
         return [text]
+    pieces = _HUGE_WORD.sub("\\g<0>\n", "\n".join(_packed(text, room))).split("\n")
     return [
         line
-        for piece in _HUGE_WORD.sub("\\g<0>\n", text).split("\n")
+        for piece in wcwidth.propagate_sgr(pieces)
         for line in wcwidth.wrap(piece, room, break_on_hyphens=False, line_break="ascii")
     ] or [""]

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from agentspoor._model.records import Event, Finding, Hit
+from agentspoor._model.records import Event, Finding, Hit, Link
 from agentspoor._model.text import brief, inert, one_line
 from agentspoor._report.style import Style
 
@@ -97,6 +97,20 @@ class ModeChanges:
         agent = event.session_id, event.agent_id
         before, self._modes[agent] = self._modes.get(agent, mode), mode
         return f"permission mode: {before} → {mode}" if before != mode else None
+
+
+def gist_beside(event: Event, beside: str, style: Style, width: int) -> str:
+    """As much of the gist as shares a line with `beside`. That of a file tool is a path."""
+    is_path = event.type == "call" and event.kind in ("read", "write", "edit")
+    # That of a patch is the patch.
+    if is_path and style.width and "\n" not in event.text:
+        return style.path(brief(event.text, 1000), beside)
+    return style.cut(gist(event, max(width, style.width or 0)), beside)
+
+
+def without_call(link: Link) -> str | None:
+    """What started an agent, if it is known that no call did."""
+    return {"command": "the person's command", "harness": "the harness"}.get(link.link or "")
 
 
 def agent_name(agent_id: str | None, agent_type: str | None) -> str:

@@ -7,8 +7,10 @@ from agentspoor._archive.layout import unversioned
 from agentspoor._harness import Harness, harnesses
 from agentspoor._model.records import Agent, Session
 from agentspoor._model.text import brief, inert
-from agentspoor._report.parts import agent_name, place, short_path, when
+from agentspoor._report.parts import agent_name, place, short_path, when, without_call
+from agentspoor._report.short_ids import short_ids
 from agentspoor._report.style import Style
+from agentspoor._report.table import Column, Table
 
 # Deeper agents are not indented further, or a long chain's tree would be mostly spaces.
 _DEEPEST = 32
@@ -27,87 +29,85 @@ def _subagents(session: Session, harness: Harness) -> int:
 def session_table(sessions: list[Session], style: Style) -> Iterator[str]:
     known = harnesses()
     hosts = any(session.host for session in sessions)
+    short = short_ids(session.session_id for session in sessions) if style.width else {}
+    layout = (
+        Column("STARTED (UTC)"),
+        *[Column("HOST")] * hosts,
+        Column("HARNESS"),
+        Column("SESSION"),
+        Column("SUBAGENTS", "number"),
+        Column("CWD", "path", 16),
+        Column("TITLE OR FIRST PROMPT", "text", 30),
+    )
     rows = [
         (
-            "STARTED (UTC)",
-            *["HOST"] * hosts,
-            "HARNESS",
-            "SESSION",
-            "SUBAGENTS",
-            "CWD",
-            "TITLE OR FIRST PROMPT",
+            f"{session.started:%Y-%m-%d %H:%M}" if session.started else "-",
+            *[inert(session.host or "-")] * hosts,
+            session.harness,
+            inert(short.get(session.session_id, session.session_id)),
+            str(_subagents(session, known[session.harness]) or "-"),
+            inert(session.cwd or "-"),
+            _remark(session) + brief(session.title or session.first_prompt or "-", 200),
         )
+        for session in sessions
     ]
-    for session in sessions:
-        cwd = inert(session.cwd or "-")
-        rows.append(
-            (
-                f"{session.started:%Y-%m-%d %H:%M}" if session.started else "-",
-                *[inert(session.host or "-")] * hosts,
-                session.harness,
-                inert(session.session_id),
-                str(_subagents(session, known[session.harness]) or "-"),
-                cwd if len(cwd) <= 32 else f"…{cwd[-31:]}",
-                _remark(session) + brief(session.title or session.first_prompt or "-", 60),
-            )
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for i, row in enumerate(rows):
-        line = "  ".join(
-            cell.ljust(width) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        yield line if i else style(line, "bold")
+    return Table(layout, rows, style).lines("bold")
 
 
 def session_heading(session: Session, style: Style) -> Iterator[str]:
-    yield style(
-        _remark(session) + brief(session.title or session.first_prompt or session.session_id, 100),
-        "bold",
-    )
+    title = brief(session.title or session.first_prompt or session.session_id, 100)
+    yield style(style.cut(_remark(session) + title), "bold")
     facts = (
         f"{session.harness} {session.version or ''}".strip(),
         session.session_id,
         when(session.started),
         session.model,
-        session.cwd,
+        session.cwd and style.path(inert(session.cwd)),
         session.branch and f"branch {session.branch}",
         ", then ".join(session.permission_modes) or session.permission_mode,
         session.forked_from and f"forked from {session.forked_from}",
         session.host,
     )
-    yield style(inert(" · ".join(filter(None, facts))), "dim")
+    yield from style.wrap("", style(inert(" · ".join(filter(None, facts))), "dim"))
     if session.bypassed:
         yield style("Permissions were bypassed in this session.", "red", "bold")
-    yield style(short_path(session.path), "dim")
+    yield style(style.path(short_path(session.path)), "dim")
     yield ""
 
 
-def _origin(agent: Agent, harness: Harness, style: Style) -> str:
-    """Who an agent is, and the call that started it."""
+def _origin(agent: Agent, harness: Harness, style: Style, lead: str, below: str) -> list[str]:
+    """Who an agent is, and the call that started it: on a line of its own if it does not fit."""
     link = agent.spawn
-    said = f' "{brief(link.description, 70)}"' if link.description else ""
-    call = (
+    said = brief(link.description or "", 70)
+    call = inert(
         link.call_id
         or (link.candidates and f"one of {', '.join(link.candidates)}")
-        or ("a person's command" if link.link == "command" else "spawning call unknown")
+        or (f"started by {by}" if (by := without_call(link)) else "spawning call unknown")
     )
-    where = f" at {place(link.path, link.line, link.path.parent)}" if link.path else ""
     name = style(agent_name(agent.agent_id, agent.agent_type), "cyan")
     behind = harness.handed_to(str(agent.path))
     more = f" → its work is in session {inert(behind)}" if behind else ""
     if harness.facts["agents_have_files"] and agent.path == link.path:
         more = " (its transcript is gone)"
-    return f"{name}{said}  {style(inert(call) + where, 'dim')}{more}"
+    if link.path:
+        call += f" at {style.path(place(link.path, link.line, link.path.parent), below)}"
+    said = style.cut(said, f'{lead}{name} ""')
+    who = name + (f' "{said}"' if said else "")
+    how = style(call, "dim") + more
+    if len(whole := style.wrap(lead, f"{who}  {how}", below)) == 1:
+        return whole
+    return [*style.wrap(lead, who, below), *style.wrap(below, how, below)]
 
 
 def agent_heading(agent: Agent, session: Session, style: Style) -> Iterator[str]:
-    yield _origin(agent, harnesses()[session.harness], style)
-    yield style(short_path(agent.path), "dim")
+    yield from _origin(agent, harnesses()[session.harness], style, "", "")
+    yield style(style.path(short_path(agent.path)), "dim")
     yield ""
 
 
 def tree_lines(session: Session, style: Style) -> Iterator[str]:
     harness = harnesses()[session.harness]
+    deepest = min(_DEEPEST, max((style.width - 50) // 3, 1)) if style.width else _DEEPEST
     known = {agent.agent_id for agent in session.agents}
     below: dict[str | None, list[Agent]] = {}
     for agent in session.agents:
@@ -120,9 +120,12 @@ def tree_lines(session: Session, style: Style) -> Iterator[str]:
             top = below.pop(None) if None in below else below.pop(next(iter(below)))
             pending = [(agent, "", agent is top[-1], 1) for agent in reversed(top)]
         agent, indent, last, depth = pending.pop()
-        level = f"(depth {depth}, under {inert(agent.parent_id)}) " if depth > _DEEPEST else ""
-        yield f"{indent}{'└─' if last else '├─'} {level}{_origin(agent, harness, style)}"
+        level = f"(depth {depth}, under {inert(agent.parent_id)}) " if depth > deepest else ""
+        lead, trunk = indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  ")
+        if level and style.width:
+            yield from style.wrap(lead, level.rstrip(), trunk)
+            lead, level = trunk, ""
+        yield from _origin(agent, harness, style, lead + level, trunk)
         own = below.pop(agent.agent_id, [])
-        if depth < _DEEPEST:
-            indent += "   " if last else "│  "
+        indent = trunk if depth < deepest else indent
         pending += [(child, indent, child is own[-1], depth + 1) for child in reversed(own)]

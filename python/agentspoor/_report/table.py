@@ -14,8 +14,12 @@ Cell = str | tuple[str, ...]
 class Column(NamedTuple):
     heading: str
     holds: Literal["word", "number", "path", "text"] = "word"
-    # A path or text gets at least this much room, or else the last texts go below their row.
+    # A path or text gets at least this much room, or else the last ones go below their row.
     least: int = 16
+
+    @property
+    def gives_way(self) -> bool:
+        return self.holds in ("path", "text")
 
 
 class Table:
@@ -31,7 +35,7 @@ class Table:
             for i, column in enumerate(layout)
         ]
         self._widths = self._fitted(whole)
-        while self._is_over(self._widths) and layout[len(self._widths) - 1].holds == "text":
+        while self._is_over(self._widths) and layout[len(self._widths) - 1].gives_way:
             self._widths = self._fitted(whole[: len(self._widths) - 1])
 
     def _is_over(self, widths: list[int]) -> bool:
@@ -44,7 +48,7 @@ class Table:
         least = {
             i: max(column.least, columns(column.heading))
             for i, column in enumerate(self._layout[: len(whole)])
-            if column.holds in ("path", "text")
+            if column.gives_way
         }
         while self._is_over(widths) and (giving := [i for i in least if widths[i] > least[i]]):
             widths[max(giving, key=lambda i: widths[i] / least[i])] -= 1
@@ -53,7 +57,7 @@ class Table:
     def _line(self, row: Sequence[tuple[str, ...]]) -> str:
         cells = []
         for (text, *looks), column, width in zip(row, self._layout, self._widths, strict=False):
-            if column.holds in ("path", "text"):
+            if column.gives_way:
                 text = (cut_path if column.holds == "path" else cut)(text, width)
             shown, space = self._style(text, *looks), " " * (width - columns(text))
             cells.append(space + shown if column.holds == "number" else shown + space)
@@ -65,10 +69,18 @@ class Table:
     def row(self, number: int) -> Iterator[str]:
         row = self._rows[number]
         yield self._line(row)
-        indent = self._lead + _GAP * 2
-        for text, *_ in row[len(self._widths) :]:
-            if text not in ("", "-"):
-                yield indent + self._style(self._style.cut(text, indent), "dim")
+        start = indent = self._lead + _GAP * 2
+        for (text, *_), column in list(zip(row, self._layout, strict=True))[len(self._widths) :]:
+            if text in ("", "-"):
+                continue
+            if column.holds == "path":
+                # It shares a line with the text after it.
+                start += cut_path(text, column.least * 3 // 2) + _GAP
+            else:
+                yield self._style(start + self._style.cut(text, start), "dim")
+                start = indent
+        if start != indent:
+            yield self._style(start.rstrip(), "dim")
 
     def body(self) -> Iterator[str]:
         for number in range(len(self._rows)):

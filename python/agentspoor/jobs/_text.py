@@ -1,37 +1,28 @@
 """Jobs as lines for a terminal. Every line is inert."""
 
-import unicodedata
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from agentspoor._model.text import brief, inert, inert_lines
 from agentspoor._report.style import Style
+from agentspoor._report.table import Cell, Column, Table
 from agentspoor.jobs._records import Job, Message, Removal, Stop
 
-_HEADINGS = ("ID", "STATE", "ALIVE", "STATUS", "AGE", "NAME", "CWD", "RESULT OR DETAIL")
+_LAYOUT = (
+    *map(Column, ("ID", "STATE", "ALIVE", "STATUS", "AGE")),
+    Column("NAME", "text", 16),
+    Column("CWD", "path", 12),
+    Column("RESULT OR DETAIL", "text", 30),
+)
 _LOOKS = {"working": "cyan", "blocked": "yellow", "done": "green", "failed": "red"}
 _ALIVE = {True: "yes", False: "no", None: "unknown"}
 _SPEAKERS = {"prompt": "user", "message": "assistant", "detail": "detail"}
 _VIA = {"socket": "through the daemon", "claude": "with `claude stop`", "signal": "with a signal"}
 
 
-def table(jobs: list[Job], style: Style, width: int) -> Iterator[str]:
-    rows = [_row(job) for job in jobs]
-    widths = [max(map(_columns, cells)) for cells in zip(_HEADINGS[:-1], *rows, strict=False)]
-    room = width - sum(widths) - 2 * len(widths)
-    # In a narrow terminal the outcome gets a line of its own.
-    beside = room >= 30
-    yield style("  ".join(_padded(_HEADINGS, widths) + [_HEADINGS[-1]] * beside).rstrip(), "dim")
-    for job, row in zip(jobs, rows, strict=True):
-        cells = _padded(row, widths)
-        if look := _LOOKS.get(job.state or ""):
-            cells[1] = style(cells[1], look)
-        outcome = job.problem or job.waiting_for or _latest(job)
-        yield "  ".join([*cells, brief(outcome, room) if beside else ""]).rstrip()
-        if outcome and not beside:
-            indent = widths[0] + 2
-            yield " " * indent + style(brief(outcome, max(width - indent, 20)), "dim")
+def table(jobs: list[Job], style: Style) -> Iterator[str]:
+    return Table(_LAYOUT, [_row(job) for job in jobs], style).lines("dim")
 
 
 def _latest(job: Job) -> str:
@@ -40,26 +31,18 @@ def _latest(job: Job) -> str:
     return (job.detail if working else None) or job.result or job.detail or ""
 
 
-def _row(job: Job) -> tuple[str, ...]:
-    cwd = inert(_tilde(job.cwd or "-"))
+def _row(job: Job) -> tuple[Cell, ...]:
+    state = "interactive" if job.kind == "interactive" else brief(job.state or "?", 24)
     return (
         inert(job.id),
-        "interactive" if job.kind == "interactive" else brief(job.state or "?", 24),
+        (state, look) if (look := _LOOKS.get(job.state or "")) else state,
         _ALIVE[job.alive],
         brief(job.status or "-", 12),
         _age(job.started),
-        brief(job.name or job.intent or "-", 32),
-        cwd if len(cwd) <= 40 else "…" + cwd[-39:],
+        brief(job.name, 100) if job.name else brief(job.intent or "-", 32),
+        inert(_tilde(job.cwd or "-")),
+        brief(job.problem or job.waiting_for or _latest(job), 200),
     )
-
-
-def _columns(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    return len(text) + wide - sum(unicodedata.combining(char) > 0 for char in text)
-
-
-def _padded(cells: tuple[str, ...], widths: list[int]) -> list[str]:
-    return [cell + " " * (n - _columns(cell)) for cell, n in zip(cells, widths, strict=False)]
 
 
 def _tilde(path: str) -> str:
@@ -104,7 +87,7 @@ def details(job: Job, style: Style) -> Iterator[str]:
     }
     for label, value in fields.items():
         for number, line in enumerate(inert_lines(str(value)) if value is not None else ()):
-            yield f"{style(('' if number else label).ljust(12), 'dim')} {line}"
+            yield from style.wrap(style(("" if number else label).ljust(12), "dim") + " ", line)
 
 
 def conversation(messages: list[Message], style: Style) -> Iterator[str]:
@@ -114,7 +97,8 @@ def conversation(messages: list[Message], style: Style) -> Iterator[str]:
         if number:
             yield ""
         yield style(speaker, "bold") + style(time, "dim")
-        yield from (f"  {line}".rstrip() for line in inert_lines(message.text.strip("\n")))
+        for line in inert_lines(message.text.strip("\n")):
+            yield from (part.rstrip() for part in style.wrap("  ", line))
 
 
 def stopped(stop: Stop) -> Iterator[str]:

@@ -6,48 +6,52 @@ from pathlib import Path
 
 from agentspoor._model.text import brief, inert, inert_lines, plural, size
 from agentspoor._report.style import Style
+from agentspoor._report.table import Cell, Column, Table
 from agentspoor.runs._ending import LIVE
 from agentspoor.runs._log_text import event_lines, history_lines, ledger_lines
 from agentspoor.runs._records import Artifact, Report, Run, Usage, Watch
 
 _COLOURS = {"done": "green", "failed": "red", "running": "cyan", "active": "cyan"}
-_HEADINGS = ("ID", "STATE", "BACKEND", "ELAPSED", "TURN", "TOOL", "TASK", "LAST OUTPUT")
+_LAYOUT = (
+    *map(Column, ("ID", "STATE", "BACKEND", "ELAPSED", "TURN")),
+    Column("TOOL", "text", 6),
+    Column("TASK", "text", 20),
+    Column("LAST OUTPUT", "text", 20),
+)
 
 
-def table(runs: Sequence[Run], style: Style, width: int) -> Iterator[str]:
+def table(runs: Sequence[Run], style: Style) -> Iterator[str]:
     """One row a run, grouped by the folder that holds it, because ids are unique only there."""
-    fixed = [_cells(run) for run in runs]
-    widths = [max(map(len, column)) for column in zip(_HEADINGS, *fixed, strict=False)]
-    room = max(width - sum(widths) - 2 * (len(widths) + 1), 40)
-    tasks = [brief(run.task or "-", room * 3 // 5) for run in runs]
-    widths.append(max(map(len, [*tasks, "TASK"])))
-
-    def padded(cells: Sequence[str]) -> list[str]:
-        return [*(cell.ljust(n) for cell, n in zip(cells, widths, strict=False)), cells[-1]]
-
+    whole = Table(_LAYOUT, [_cells(run) for run in runs], style)
     groups: dict[tuple[Path, str | None], list[str]] = {}
-    for run, cells, task in zip(runs, fixed, tasks, strict=True):
-        row = padded([*cells, task, brief(run.last_output or "-", room - widths[-1])])
-        row[1] = _coloured(row[1], run, style)
-        groups.setdefault((run.path.parent, run.host), []).append("  ".join(row))
+    for number, run in enumerate(runs):
+        groups.setdefault((run.path.parent, run.host), []).extend(whole.row(number))
     for number, ((folder, host), rows) in enumerate(groups.items()):
         if number:
             yield ""
-        yield style(inert(folder) + (f"  (host {inert(host)})" if host else ""), "bold")
-        yield style("  ".join(padded(_HEADINGS)), "dim")
+        where = f"  (host {inert(host)})" if host else ""
+        yield style(style.path(inert(folder), where) + where, "bold")
+        yield whole.heading("dim")
         yield from rows
 
 
-def _cells(run: Run) -> list[str]:
-    elapsed = _duration(run.elapsed_s) + ("+" if run.state in LIVE and run.elapsed_s else "")
-    turn = "-" if run.turn is None else str(run.turn)
-    backend, tool = brief(run.backend or "-", 20), brief(run.current_tool or "-", 20)
-    return [inert(run.run_id), brief(run.state, 12), backend, elapsed, turn, tool]
+def _cells(run: Run) -> list[Cell]:
+    return [
+        inert(run.run_id),
+        (brief(run.state, 12), _COLOURS.get(run.state, "yellow")),
+        brief(run.backend or "-", 20),
+        _duration(run.elapsed_s) + ("+" if run.state in LIVE and run.elapsed_s else ""),
+        "-" if run.turn is None else str(run.turn),
+        brief(run.current_tool or "-", 20),
+        brief(run.task or "-", 100),
+        brief(run.last_output or "-", 100),
+    ]
 
 
 def report_lines(report: Report, style: Style) -> Iterator[str]:
     def section(title: str, body: Sequence[str]) -> list[str]:
-        return ["", style(title, "bold"), *(f"  {line}".rstrip() for line in body)]
+        lines = (part.rstrip() for line in body for part in style.wrap("  ", line))
+        return ["", *style.wrap("", style(title, "bold")), *lines]
 
     yield f"{style(inert(report.run_id), 'bold')}  {_coloured(inert(report.state), report, style)}"
     yield from _labelled(_outcome(report), style)
@@ -79,7 +83,8 @@ def report_lines(report: Report, style: Style) -> Iterator[str]:
 def _labelled(rows: Iterator[tuple[str, str]], style: Style) -> Iterator[str]:
     for label, value in rows:
         for number, line in enumerate(inert_lines(value.strip())):
-            yield f"  {style(('' if number else label).ljust(10), 'dim')}  {line}".rstrip()
+            lead = f"  {style(('' if number else label).ljust(10), 'dim')}  "
+            yield from (part.rstrip() for part in style.wrap(lead, line))
 
 
 def _outcome(report: Report) -> Iterator[tuple[str, str]]:
