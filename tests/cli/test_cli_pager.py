@@ -133,11 +133,12 @@ def test_less_shows_results_as_they_come_and_outlasts_ctrl_c(tmp_path):
     with Terminal(*LONG, setup=WAITING.format(count=60, gate=str(tmp_path / "gate"))) as terminal:
         terminal.expect("early 22")
         terminal.until(lambda: not terminal.is_sane and terminal.text.endswith(":\x1b[K"))
-        seen = len(terminal.raw)
         terminal.type("\x03")
-        terminal.until(lambda: b":" in terminal.raw[seen:])
-        assert terminal.process.poll() is None
-        terminal.type("q")
+        # To end now would hand the shell a terminal that less still has in raw mode.
+        with pytest.raises(subprocess.TimeoutExpired):
+            terminal.process.wait(1)
+        # less may spend the first key on the interrupt.
+        terminal.type("qq")
         assert terminal.finish() == 130
         assert terminal.is_sane and "Traceback" not in terminal.text
 
