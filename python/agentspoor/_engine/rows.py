@@ -417,6 +417,7 @@ class ScanAccount(TypedDict):
     indexed: int
     filtered: int
     too_old: int
+    unclaimed: int
     failed: int
     transcripts: int
     matched: int

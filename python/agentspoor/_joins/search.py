@@ -52,9 +52,9 @@ class Search(Scanner):
         """The files of an unknown harness that may hold a call which was asked for."""
         job, plan = self.job, self.plan
         kind = job["question"]["kind"] if job["name"] == "search" else job["name"]
-        is_of_calls = kind == "hunt" or (is_miss and kind in ("blame", "trace"))
-        was_removed = is_miss and account["matched"] and plan.filter.keys() & _OF_CALLS
-        if plan.is_part or not (is_of_calls or was_removed):
+        is_of_calls = kind in ("blame", "trace")
+        was_removed = account["matched"] and plan.filter.keys() & _OF_CALLS
+        if plan.is_part or not (is_miss and account["unclaimed"] and (is_of_calls or was_removed)):
             return []
         from agentspoor._engine.roots import unreadable
         from agentspoor._joins.unknown import REASON, unknown_files

@@ -29,6 +29,8 @@ pub struct Account {
     pub failed: u64,
     /// Of `files` and `too_old`, those that hold a session's events.
     pub transcripts: u64,
+    /// Of `files`, those whose harness is not known, or was not looked for.
+    pub unclaimed: u64,
     /// Events that matched, and how many of those the filters let through.
     pub matched: u64,
     pub admitted: u64,
@@ -89,6 +91,7 @@ impl Account {
         self.too_old += other.too_old;
         self.failed += other.failed;
         self.transcripts += other.transcripts;
+        self.unclaimed += other.unclaimed;
         self.matched += other.matched;
         self.admitted += other.admitted;
         self.problems_omitted += other.problems_omitted;

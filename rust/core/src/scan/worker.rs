@@ -202,6 +202,7 @@ impl Visitor for Worker<'_> {
         if let Status::Read(bytes) | Status::Indexed(bytes) = status {
             let is_transcript = bytes > 0 && entry.source.class.is_conversation();
             self.account.transcripts += u64::from(is_transcript);
+            self.account.unclaimed += u64::from(entry.source.harness.is_none());
             self.unpublished.files += 1;
             self.unpublished.bytes += bytes;
             if self.unpublished.files >= 64 || self.unpublished.bytes >= 8 << 20 {

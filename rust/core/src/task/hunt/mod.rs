@@ -35,7 +35,7 @@ use crate::search::query::{Blame, Files, Prefilter};
 use crate::wire::HuntJob;
 
 const UNCHANGED: &str = "unchanged since the last run";
-const NO_HARNESS: &str = "of no known harness, so its calls cannot be told";
+const NO_HARNESS: &str = "it is of an unknown harness, whose calls cannot be told";
 /// A file's times move in ticks, so one that is this fresh may change again unnoticed.
 const TICK: Duration = Duration::from_millis(20);
 
@@ -142,10 +142,10 @@ impl Task for Hunt {
             Err(status) => return Ok(status),
         };
         let source = &entry.source;
-        if !source.class.is_conversation() {
+        if source.harness.is_none() && opened.stat.size > 0 {
+            return Ok(Status::Failed(NO_HARNESS.into()));
+        } else if !source.class.is_conversation() {
             return Ok(Status::Skipped(source::NOT_A_TRANSCRIPT));
-        } else if source.harness.is_none() && opened.stat.size > 0 {
-            return Ok(Status::Skipped(NO_HARNESS));
         }
         let memos = || self.memos.lock().unwrap_or_else(PoisonError::into_inner);
         let mut memo = memos().pop().unwrap_or_default();
