@@ -31,6 +31,8 @@ class Listing:
         self._keys: defaultdict[str | None, list[str]] = defaultdict(list)
         for key, session in self.sessions.items():
             self._keys[session.session_id].append(key)
+        # The answers of `marks`, which hold as long as this listing does.
+        self.marks: dict[str, bytes] = {}
         rows = [_row(key, session) for key, session in self.sessions.items()]
         self.json = dumps(
             {"sessions": rows, "account": account, "read": rfc3339(datetime.now(UTC))}
@@ -46,13 +48,16 @@ class Listing:
         return owners
 
     def key_of(self, finding: Finding) -> str | None:
-        """The finding's session. Copies of a store repeat ids, and then the place decides."""
-        keys = self._keys.get(finding.session_id, [])
+        return self.key_at(finding.session_id, finding.path)
+
+    def key_at(self, session_id: str | None, path: Path) -> str | None:
+        """A record's session. Copies of a store repeat ids, and then the place decides."""
+        keys = self._keys.get(session_id, [])
         if len(keys) < 2:
             # A file in which the session id changes is listed under one of them.
-            return keys[0] if keys else self._by_path.get(finding.path)
+            return keys[0] if keys else self._by_path.get(path)
 
-        above = {finding.path, *finding.path.parents}
+        above = {path, *path.parents}
 
         def nearness(key: str) -> int:
             files = _files(self.sessions[key])

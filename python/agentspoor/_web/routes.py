@@ -16,6 +16,7 @@ from agentspoor._model.json import loads
 from agentspoor._model.times import parse_when
 from agentspoor._web import page
 from agentspoor._web.conversation import Conversation
+from agentspoor._web.marks import COUNTS
 from agentspoor._web.scope import filters_as_typed
 from agentspoor._web.searches import AbandonedError, Searches
 
@@ -51,6 +52,7 @@ class Routes:
         self.app.get("/", callback=self._home)
         self.app.get("/replay", callback=self._replay)
         self.app.get("/api/sessions", callback=self._sessions)
+        self.app.get("/api/marks", callback=self._marks)
         # A POST, because the text may be a secret and an address is easily kept.
         self.app.post("/api/who", callback=self._who)
         self.app.post("/api/alerts", callback=self._alerts)
@@ -72,6 +74,11 @@ class Routes:
     def _sessions(self) -> bytes:
         listing = self.catalog.listing(refresh="refresh" in bottle.request.query)
         return _reply("application/json", listing.json)
+
+    def _marks(self) -> bytes:
+        if (count := bottle.request.query.get("count")) not in COUNTS:
+            raise UsageError(f"The count is one of {', '.join(COUNTS)}.")
+        return _while_awaited(partial(self._searches.marks, count))
 
     def _replay(self) -> bytes:
         session = self.catalog.listing().sessions.get(bottle.request.query.get("session", ""))
@@ -100,12 +107,15 @@ class Routes:
                 query[name] = narrower(
                     parse_when(t, name, end_of_day=name == "until") for t in both
                 )
-        is_gone = bottle.request.environ["agentspoor.is_gone"]
-        try:
-            answer = search(limit, options | query, is_gone)
-        except AbandonedError:
-            raise UsageError("The search was stopped, because its client hung up.") from None
-        return _reply("application/json", answer)
+        return _while_awaited(partial(search, limit, options | query))
+
+
+def _while_awaited(search: Callable[[Callable[[], bool]], bytes]) -> bytes:
+    try:
+        answer = search(bottle.request.environ["agentspoor.is_gone"])
+    except AbandonedError:
+        raise UsageError("The search was stopped, because its client hung up.") from None
+    return _reply("application/json", answer)
 
 
 def _read_query(fields: dict[str, type]) -> dict[str, Any]:

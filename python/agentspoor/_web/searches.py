@@ -13,6 +13,7 @@ from agentspoor._engine.plan import Plan
 from agentspoor._engine.questions import text_question
 from agentspoor._joins.earliest import earliest
 from agentspoor._model.json import dumps
+from agentspoor._web.marks import COUNTS
 from agentspoor._web.scope import filters_as_typed
 from agentspoor._web.tally import Tally
 
@@ -89,6 +90,16 @@ class Searches:
                     found.append(alert)
             rest = {"account": alerts.account.to_dict(), "filters": filters_as_typed(options)}
             return self._as_json(found, limit, rest | {"tally": tally.rows()})
+
+    def marks(self, count: str, is_gone: Callable[[], bool]) -> bytes:
+        """One of `marks.COUNTS` as JSON."""
+        check, catalog = partial(_check, is_gone), self._catalog
+        listing = catalog.listing()
+        if count not in listing.marks:
+            options = cast("Options", {**catalog.options, "progress": check})
+            with self._turn(check):
+                listing.marks[count] = dumps(COUNTS[count](listing, catalog.paths, options))
+        return listing.marks[count]
 
     def _as_json(self, found: Sequence[Finding], limit: int, rest: dict[str, Any]) -> bytes:
         """`found` holds one more than `limit` if there are more."""

@@ -20,6 +20,7 @@ const COLUMNS = {
   harness: "Harness",
   cwd: "Folder",
   agents: "Agent files",
+  ...MARK_COLUMNS,
   started: "Started",
   updated: "Last active",
 };
@@ -36,6 +37,7 @@ class Dashboard {
       order: ["updated", -1],
       query: null,
     });
+    this.marks = new Marks((isNews) => (isNews ? this.takeMarks() : this.refilter()));
     this.feed = new Feed(
       $("feed"),
       (session) => this.drawSession(session),
@@ -67,12 +69,20 @@ class Dashboard {
         ]),
       );
       fill($("notices"), revealNotice(this.revealed), problemsNotice(account));
+      this.marks.load(sessions);
       this.sort();
     } catch (error) {
       fill($("notices"), h("p.notice", { role: "alert" }, error.message));
       if (!this.sessions.length) this.feed.setItems([]);
     }
     $("refresh").disabled = false;
+  }
+
+  /** New counts must not move a reader who has begun to scroll. */
+  takeMarks() {
+    const { scrollTop } = $("feed");
+    this.sort();
+    $("feed").scrollTop = scrollTop;
   }
 
   drawSession(session) {
@@ -96,6 +106,7 @@ class Dashboard {
       h("span.tag", { "data-series": this.series.get(session.harness) }, session.harness),
       h("div", { title: cwd }, h("p.clip", cwd && baseName(cwd)), h("small.clip", branch)),
       h("span", session.agents > 0 && number(session.agents)),
+      this.marks.cells(session),
       when(started),
       when(updated),
     );
@@ -149,13 +160,18 @@ class Dashboard {
         (!cwd || within(s.cwd)) &&
         !(since && (s.updated ?? s.started) < since) &&
         !(until && s.started > until) &&
+        this.marks.admits(s) &&
         words.every((word) => textOf(s).includes(word)),
     );
     this.feed.setItems(
       shown,
       h(
         "p.empty",
-        this.sessions.length ? "No session fits these filters." : "No sessions were found.",
+        this.marks.isAwaited
+          ? "Counting…"
+          : this.sessions.length
+            ? "No session fits these filters."
+            : "No sessions were found.",
       ),
     );
     drawActivity(
@@ -168,7 +184,7 @@ class Dashboard {
     );
     const part = shown.length < this.sessions.length && `${number(shown.length)} of `;
     fill($("count"), part, plural(this.sessions.length, "session"));
-    $("reset").hidden = FILTERS.every((id) => !$(id).value);
+    $("reset").hidden = FILTERS.every((id) => !$(id).value) && !this.marks.wanted.size;
   }
 
   filtersChanged() {
@@ -239,11 +255,13 @@ class Dashboard {
   // The state stays with the tab and out of the address, since a search may be for a secret.
   save() {
     const filters = FILTERS.map((id) => $(id).value);
-    const state = { filters, order: this.order, query: this.query, top: this.feed.top() };
+    const marks = [...this.marks.wanted];
+    const state = { filters, marks, order: this.order, query: this.query, top: this.feed.top() };
     sessionStorage.setItem(TOKEN, JSON.stringify(state));
   }
 
-  restore({ filters, order, query, top }) {
+  restore({ filters, marks, order, query, top }) {
+    this.marks.choose(marks);
     FILTERS.forEach((id, index) => ($(id).value = filters[index]));
     this.order = order;
     this.sort();
@@ -270,6 +288,7 @@ class Dashboard {
   for (const id of FILTERS) $(id).addEventListener("input", () => dashboard.filtersChanged());
   $("reset").addEventListener("click", () => {
     for (const id of FILTERS) $(id).value = "";
+    dashboard.marks.choose([]);
     dashboard.filtersChanged();
   });
   $("refresh").addEventListener("click", () =>
