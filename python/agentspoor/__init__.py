@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from agentspoor._api.secrets import secrets
     from agentspoor._api.sessions import sessions
     from agentspoor._api.stats import stats
+    from agentspoor._api.summary import summary
     from agentspoor._api.timeline import timeline
     from agentspoor._api.trace import trace
     from agentspoor._api.verify import verify
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     )
     from agentspoor._model.results import FileList, Results
     from agentspoor._model.stats import Stats, Tokens
+    from agentspoor._model.summary import Summary
     from agentspoor._web.conversation import replay
 
     __version__: str
@@ -70,6 +72,7 @@ _HOMES = {
     "Span Trigger",
     "_model.results": "FileList Results",
     "_model.stats": "Stats Tokens",
+    "_model.summary": "Summary",
     "_web.conversation": "replay",
 }
 # A pickle names the module that its class was in, so the first release's names must import.
@@ -105,6 +108,7 @@ __all__ = [
     "Session",
     "Span",
     "Stats",
+    "Summary",
     "Tokens",
     "Trigger",
     "UsageError",
@@ -126,6 +130,7 @@ __all__ = [
     "secrets",
     "sessions",
     "stats",
+    "summary",
     "timeline",
     "trace",
     "verify",

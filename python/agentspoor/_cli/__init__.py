@@ -19,6 +19,7 @@ _PURPOSES = {
     "Look for trouble": {"hunt": "hunt", "secrets": "secrets"},
     "Read sessions": {
         "sessions": "sessions",
+        "summary": "summary",
         "show": "show",
         "stats": "stats",
         "timeline": "timeline",
@@ -30,7 +31,7 @@ _PURPOSES = {
 }
 _COMMANDS = {name: module for group in _PURPOSES.values() for name, module in group.items()}
 # For these, status 1 means "not found", so a failure is 3.
-_SEARCHES = ("who", "grep", "blame", "trace", "hunt", "secrets", "sessions")
+_SEARCHES = ("who", "grep", "blame", "trace", "hunt", "secrets", "sessions", "summary")
 # The commands that stop when stdout closes, and their status then. The first ones print only what
 # they have found. Nobody can use a dashboard without its address.
 _FINDERS = ("who", "grep", "blame", "trace", "hunt", "secrets", "show", "timeline")

@@ -15,6 +15,7 @@ from agentspoor._api.gather import whole_task
 from agentspoor._cli import account, options
 from agentspoor._cli.output import write_json, write_lines
 from agentspoor._joins.lookup import is_file
+from agentspoor._joins.summary.endings import endings_of
 from agentspoor._model.errors import AmbiguousIdError, NotFoundError
 from agentspoor._model.ids import closest, starts_id
 from agentspoor._model.records import Agent, Event, Session
@@ -69,7 +70,8 @@ def show(session: str, paths: tuple[str, ...], **given: Any) -> int:
         if given["as_json"]:
             write_json(task.to_dict())
         else:
-            write_lines([*session_heading(task, style), *tree_lines(task, style)])
+            agents = endings_of(task, shared)
+            write_lines([*session_heading(task, style), *tree_lines(task, agents, style)])
         return 0
     agent = _agent(task, given["agent"]).agent_id if given["agent"] else None
     whole = agent is not None or (not is_file(session) and starts_id(session, task.session_id))
@@ -91,6 +93,7 @@ def show(session: str, paths: tuple[str, ...], **given: Any) -> int:
         else:
             write_lines(session_heading(task, style))
             if about := _about(task, agent or session, whole=whole and agent is None):
-                write_lines(agent_heading(about, task, style))
+                ends = {own.agent_id: own for own in endings_of(task, shared)}
+                write_lines(agent_heading(ends[about.agent_id], task, style))
             write_lines(conversation_lines(shown, task, style, tools=given["tools"]))
     return account.report(results.account, given)

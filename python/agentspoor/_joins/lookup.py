@@ -17,7 +17,13 @@ from agentspoor._engine.questions import as_text
 from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.grouping import group_heads, make_session, rehomed
 from agentspoor._joins.overlay import Overlay
-from agentspoor._model.errors import AgentspoorError, AmbiguousIdError, NotFoundError, UsageError
+from agentspoor._model.errors import (
+    AgentspoorError,
+    AmbiguousIdError,
+    NotFoundError,
+    UnsureMissError,
+    UsageError,
+)
 from agentspoor._model.ids import closest, starts_id
 from agentspoor._model.options import Options, PathLike, Paths
 from agentspoor._model.records import Session
@@ -138,8 +144,10 @@ class Finder:
                 break
         else:
             errors = sum(not error.searched for error in scanner.account().errors)
-            caveat = f" ({errors} places could not be read)" if errors else ""
-            raise NotFoundError(f"no session or file matches {prefix!r}{caveat}")
+            missed = f"no session or file matches {prefix!r}"
+            if errors:
+                raise UnsureMissError(f"{missed} ({errors} places could not be read)")
+            raise NotFoundError(missed)
         if len(fits) > 1 and not (any_thread and all(group is fits[0][1] for _, group in fits)):
             ids = sorted(each for each, _ in fits)
             shown = ids if len(set(ids)) == len(ids) else [f"{e} in {g[0].path}" for e, g in fits]

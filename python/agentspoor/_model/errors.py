@@ -15,6 +15,10 @@ class NotFoundError(AgentspoorError, FileNotFoundError):
     """No session, job or run has that id."""
 
 
+class UnsureMissError(NotFoundError):
+    """No session has that id, but some places could not be read."""
+
+
 # In the other order `__new__` would be ValueError's, which Dask's way of pickling cannot call.
 class MissingPathError(NotFoundError, UsageError):
     """A PATH does not exist, or there is no store to search."""

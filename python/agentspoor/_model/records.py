@@ -74,7 +74,7 @@ class Link(Record):
 
 
 @record
-class _Placed(Record):
+class Placed(Record):
     """What events, hits and findings share."""
 
     role: Role
@@ -104,7 +104,7 @@ class _Placed(Record):
 
 
 @record
-class Event(_Placed):
+class Event(Placed):
     """One normalised record. A call has `input`, and `diff` if it edits or writes a file."""
 
     text: str
@@ -116,7 +116,7 @@ class Event(_Placed):
 
 
 @record
-class Hit(_Placed):
+class Hit(Placed):
     """A match. `span` is its place in `snippet`; `before` and `after` are neighbouring events."""
 
     snippet: str
@@ -128,7 +128,7 @@ class Hit(_Placed):
 
 
 @record
-class Finding(_Placed):
+class Finding(Placed):
     """A hit with its attribution."""
 
     snippet: str

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from agentspoor._model.records import Event, Finding, Hit, Link
+from agentspoor._model.records import Event, Finding, Hit, Link, Placed
 from agentspoor._model.text import brief, inert, one_line
 from agentspoor._report.style import Style
 
@@ -49,15 +49,18 @@ def when(time: datetime | None, *, estimated: bool = False) -> str:
     return f"{'~' * estimated}{time:%Y-%m-%d %H:%M:%S} UTC" if time else "time not recorded"
 
 
-def outcome(record: Event | Finding, style: Style, *, why: bool = True) -> str:
+def outcome_words(record: Placed, *, why: bool = True) -> str:
+    if why and record.outcome_reason == "exit":
+        return f"failed (exit {record.exit_code})"
+    if why and record.outcome_reason:
+        return _REASONS[record.outcome_reason]
+    return _OUTCOMES[record.outcome][0] if record.outcome else ""
+
+
+def outcome(record: Placed, style: Style, *, why: bool = True) -> str:
     if record.outcome is None:
         return ""
-    words, colour = _OUTCOMES[record.outcome]
-    if why and record.outcome_reason == "exit":
-        words = f"failed (exit {record.exit_code})"
-    elif why and record.outcome_reason:
-        words = _REASONS[record.outcome_reason]
-    return style(words, colour, "bold")
+    return style(outcome_words(record, why=why), _OUTCOMES[record.outcome][1], "bold")
 
 
 def authority(record: Finding) -> list[str]:
@@ -76,7 +79,7 @@ def gist(event: Event, width: int) -> str:
     return (one_line if is_command else brief)(event.text, width)
 
 
-def rewrite(record: Event | Finding, width: int) -> str:
+def rewrite(record: Placed, width: int) -> str:
     """Empty unless a hook rewrote the call."""
     if record.ran_instead is None:
         return ""

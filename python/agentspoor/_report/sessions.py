@@ -1,11 +1,12 @@
 """The table of sessions, and one session's heading and tree of agents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentspoor._archive.layout import unversioned
 from agentspoor._harness import Harness, harnesses
-from agentspoor._model.records import Agent, Session
+from agentspoor._model.records import Session
+from agentspoor._model.summary import AgentEnding
 from agentspoor._model.text import brief, inert
 from agentspoor._report.parts import agent_name, place, short_path, when, without_call
 from agentspoor._report.short_ids import short_ids
@@ -14,6 +15,13 @@ from agentspoor._report.table import Column, Table
 
 # Deeper agents are not indented further, or a long chain's tree would be mostly spaces.
 _DEEPEST = 32
+_STATUSES = {
+    "completed": ("completed", "green"),
+    "failed": ("failed", "red"),
+    "killed": ("killed", "red"),
+    "running": ("last seen running", "yellow"),
+    "unknown": ("end unknown", "yellow"),
+}
 
 
 def _remark(session: Session) -> str:
@@ -75,7 +83,7 @@ def session_heading(session: Session, style: Style) -> Iterator[str]:
     yield ""
 
 
-def _origin(agent: Agent, harness: Harness, style: Style, lead: str, below: str) -> list[str]:
+def _origin(agent: AgentEnding, harness: Harness, style: Style, lead: str, below: str) -> list[str]:
     """Who an agent is, and the call that started it: on a line of its own if it does not fit."""
     link = agent.spawn
     said = brief(link.description or "", 70)
@@ -85,10 +93,12 @@ def _origin(agent: Agent, harness: Harness, style: Style, lead: str, below: str)
         or (f"started by {by}" if (by := without_call(link)) else "spawning call unknown")
     )
     name = style(agent_name(agent.agent_id, agent.agent_type), "cyan")
-    behind = harness.handed_to(str(agent.path))
-    more = f" → its work is in session {inert(behind)}" if behind else ""
-    if harness.facts["agents_have_files"] and agent.path == link.path:
-        more = " (its transcript is gone)"
+    words, colour = _STATUSES[agent.status]
+    more = f" · {style(words, colour)}"
+    if agent.path is None:
+        more += " (its transcript is gone)"
+    elif behind := harness.handed_to(str(agent.path)):
+        more += f" → its work is in session {inert(behind)}"
     if link.path:
         call += f" at {style.path(place(link.path, link.line, link.path.parent), below)}"
     said = style.cut(said, f'{lead}{name} ""')
@@ -99,21 +109,22 @@ def _origin(agent: Agent, harness: Harness, style: Style, lead: str, below: str)
     return [*style.wrap(lead, who, below), *style.wrap(below, how, below)]
 
 
-def agent_heading(agent: Agent, session: Session, style: Style) -> Iterator[str]:
+def agent_heading(agent: AgentEnding, session: Session, style: Style) -> Iterator[str]:
     yield from _origin(agent, harnesses()[session.harness], style, "", "")
-    yield style(style.path(short_path(agent.path)), "dim")
+    if agent.path:
+        yield style(style.path(short_path(agent.path)), "dim")
     yield ""
 
 
-def tree_lines(session: Session, style: Style) -> Iterator[str]:
+def tree_lines(session: Session, agents: Sequence[AgentEnding], style: Style) -> Iterator[str]:
     harness = harnesses()[session.harness]
     deepest = min(_DEEPEST, max((style.width - 50) // 3, 1)) if style.width else _DEEPEST
-    known = {agent.agent_id for agent in session.agents}
-    below: dict[str | None, list[Agent]] = {}
-    for agent in session.agents:
+    known = {agent.agent_id for agent in agents}
+    below: dict[str | None, list[AgentEnding]] = {}
+    for agent in agents:
         below.setdefault(agent.parent_id if agent.parent_id in known else None, []).append(agent)
     yield "main agent" + (" (its transcript is gone)" if session.orphan else "")
-    pending: list[tuple[Agent, str, bool, int]] = []
+    pending: list[tuple[AgentEnding, str, bool, int]] = []
     while below or pending:
         if not pending:
             # Agents that name each other as parents are still shown, at the top.

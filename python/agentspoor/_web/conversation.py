@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from agentspoor._api.gather import gather
 from agentspoor._api.stats import stats
+from agentspoor._api.summary import summary
 from agentspoor._joins.events import scan_session
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import select
 from agentspoor._model.account import Account
 from agentspoor._model.options import LookupOptions, Options, Paths
+from agentspoor._model.record import readable
 from agentspoor._model.records import Agent, Session
 from agentspoor._report.parts import ModeChanges
+from agentspoor._report.summary.sections import Item, caveats, fitted, heading, sections
+from agentspoor._report.summary.sources import cited
 from agentspoor._web import calls, destination, page
 
 if TYPE_CHECKING:
@@ -57,7 +60,8 @@ class Conversation:
         # A filter would leave events out of a page that claims to be the whole session.
         for name in options.keys() - LookupOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {name!r}")
-        self.session = gather(session, paths, **options)
+        self.summary = summary(session, paths, **cast("Options", options))
+        self.session = self.summary.session
         self.stats = stats(self.session, paths, include_subagents=True, **options)
         chosen = select(self.session, paths, cast("Options", options), subagents=True)
         self._overlay = Overlay(chosen.plan)
@@ -84,6 +88,7 @@ class Conversation:
             data=lambda: {
                 "session": self._heading(title),
                 "agents": [_agent(agent) for agent in self.session.agents],
+                "summary": self._summary(),
                 "files": [os.fsencode(path).decode(errors="replace") for path in self.files],
                 "tokens": self.stats.tokens.to_dict(),
                 "account": self.scanner.account().to_dict(),
@@ -91,6 +96,28 @@ class Conversation:
                 "back": back,
             },
         )
+
+    def _summary(self) -> dict[str, Any]:
+        shown = fitted(sections(self.summary))
+        return {
+            "sections": [
+                {
+                    "heading": heading(own),
+                    "items": list(map(self._item, own.items)),
+                    "omitted": own.omitted,
+                }
+                for own in shown
+                if own.items
+            ],
+            "caveats": list(caveats(self.summary, shown)),
+        }
+
+    def _item(self, item: Item) -> dict[str, Any]:
+        said = {name: getattr(item, name) for name in ("label", "text", "note", "detail", "colour")}
+        for at in item.locations[:1]:
+            source = cited(readable(str(at.path)), at.line)
+            said |= page.known(source=source, file=self.files.get(at.path), line=at.line)
+        return said
 
     def _heading(self, title: str) -> dict[str, Any]:
         session = self.session

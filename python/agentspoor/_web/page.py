@@ -20,12 +20,12 @@ OPENING = b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
 
 _COMMON = "base.css dom.js format.js page.js text.js"
 _ASSETS: dict[Name, str] = {
-    "replay": "replay.css feed.js conversation.js address.js rows.js chart.js outline.js "
-    "filters.js replay.js replay-page.js",
+    "replay": "replay.css summary.css feed.js conversation.js address.js rows.js chart.js "
+    "outline.js filters.js summary.js replay.js replay-page.js",
     "report": "findings.css alerts.css findings.js alerts.js report-page.js",
     "trace": "findings.css trace.css feed.js findings.js trace.js trace-view.js trace-page.js",
     "dashboard": "findings.css alerts.css dashboard.css feed.js findings.js alerts.js "
-    "activity.js dashboard-page.js",
+    "activity.js marks.js dashboard-page.js",
 }
 _BATCH = 500
 

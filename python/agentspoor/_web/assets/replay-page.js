@@ -70,6 +70,7 @@ function bindKeys(replay) {
       () => withRow(replay.reading, replay.toggle),
     ],
     [["a"], "Open or close every subagent", () => replay.toggleAgents()],
+    [["s"], "Open or close the summary", () => $("summary").toggleAttribute("open")],
     [[" "], "Play or pause", () => replay.togglePlay()],
     [["/"], "Search", () => $("search").select()],
     [["n"], "Next match", () => replay.stepMatch(1)],
@@ -139,6 +140,7 @@ function bindControls(replay) {
   const data = pageData();
   const replay = new Replay(data, pageItems());
   drawHeading(data, replay.conversation);
+  drawSummary(data.summary, replay);
   bindKeys(replay);
   bindControls(replay);
   $("feed").focus();

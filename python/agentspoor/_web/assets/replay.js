@@ -98,6 +98,8 @@ class Replay {
 
   /** Show a row, whatever hides it. `seek` also unfolds it as far as the searched text. */
   go(row, { top = false, seek = false } = {}) {
+    // The reader has moved on, and the conversation needs the room.
+    $("summary").open = false;
     if (!this.isShown(row)) {
       if (!this.passing.includes(row)) this.filters.admit([row], this.matches);
       for (let agent = hostOf(row); agent; agent = agent.parent) agent.open = true;

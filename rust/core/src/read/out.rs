@@ -333,7 +333,9 @@ impl Out<'_> {
 
     /// Says that this record ends a turn of its own agent, and how.
     pub fn ended(&mut self, verdict: Verdict) {
-        self.sink.ended(verdict);
+        if !self.state.repeated {
+            self.sink.ended(verdict);
+        }
     }
 
     /// Counts a record type that the reader does not know. The record is still searched.

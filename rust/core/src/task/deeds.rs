@@ -163,10 +163,12 @@ impl Sink for DeedSink<'_, '_> {
         let (record, ending) = (state.rest_of_record(), self.ending.take());
         if is_own(&state.stamp) {
             self.note_mode(&record);
-            if ending.is_some() && !state.stamp.agent.is_empty() {
-                let deed = Deed { mark: Some(Mark::Ending), ..Deed::default() };
-                self.push(&Event { verdict: ending, ..record }, deed);
-            }
+        }
+        // A record for a user interface may be the only one that ends a turn.
+        let is_copy = matches!(state.stamp.origin, Origin::Forked | Origin::Inherited);
+        if ending.is_some() && !is_copy && !state.stamp.agent.is_empty() {
+            let deed = Deed { mark: Some(Mark::Ending), ..Deed::default() };
+            self.push(&Event { verdict: ending, ..record }, deed);
         }
         self.screen.advance();
         self.queue.advance(state);

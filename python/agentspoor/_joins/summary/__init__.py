@@ -1,0 +1,1 @@
+"""What one session did: a module for each part of its summary."""

@@ -1,0 +1,107 @@
+"""One reading of a session, with each prompt and call once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
+
+from agentspoor._engine.chunks import read_deeds
+from agentspoor._engine.scanner import Scanner
+from agentspoor._joins.copies import ORIGIN_RANK, is_unique_id
+from agentspoor._joins.overlay import Overlay
+from agentspoor._joins.selection import Selection
+from agentspoor._model.record import finished
+from agentspoor._model.records import Location, Prompt
+from agentspoor._model.summary import Call
+from agentspoor._model.times import from_micros
+
+if TYPE_CHECKING:
+    from agentspoor._engine.chunks import RawDeed
+    from agentspoor._engine.requests import Filter
+    from agentspoor._engine.rows import DeedRow, Row
+
+CallKey = tuple[str | None, str | None]
+
+
+def call_key(row: Row) -> CallKey:
+    """Some harnesses number each agent's calls from 1."""
+    call = row["call_id"]
+    return None if call and is_unique_id(call) else row["agent_id"], call
+
+
+def _in_time_order(deeds: list[RawDeed]) -> list[RawDeed]:
+    """A record with no time stays behind the one before it."""
+    latest: dict[str, int] = {}
+    times = []
+    for row, source in deeds:
+        latest[source.path] = max(latest.get(source.path, 0), row["time"] or 0)
+        times.append(latest[source.path])
+    return [deeds[at] for at in sorted(range(len(deeds)), key=times.__getitem__)]
+
+
+def _take_verdict(row: DeedRow, other: DeedRow) -> None:
+    if row["outcome"] == "unknown" and other["outcome"] != "unknown":
+        row["outcome"], row["outcome_reason"] = other["outcome"], other["outcome_reason"]
+        row["exit_code"], row["error"] = other["exit_code"], other["error"]
+
+
+class Deeds:
+    """`rows` has every row in time order, and `calls` those of the calls."""
+
+    def __init__(self, chosen: Selection, overlay: Overlay, filter: Filter | None = None) -> None:
+        self.overlay = overlay
+        scanner = Scanner(chosen.plan, {"name": "deeds"}, files=chosen.files, filter=filter)
+        scanner.notes += chosen.notes
+        read = [
+            (row, source)
+            for row, source in read_deeds(scanner)
+            if chosen.takes(source.path, row["session_id"], row["agent_id"])
+        ]
+        read.sort(key=lambda deed: (chosen.turns.get(deed[1].path, 0), deed[1].path))
+        self.account = scanner.account()
+        self.rows = _in_time_order(self._once(read))
+        self.calls = [deed for deed in self.rows if deed[0]["type"] == "call"]
+        self.results: defaultdict[CallKey, list[RawDeed]] = defaultdict(list)
+        for row, source in self.rows:
+            if row["type"] == "result" and row["call_id"]:
+                self.results[call_key(row)].append((row, source))
+        for row, _ in self.calls:
+            for result, _ in self.results.get(call_key(row), ()):
+                if result["tool"] is None:
+                    _take_verdict(row, result)
+
+    @staticmethod
+    def _once(read: list[RawDeed]) -> list[RawDeed]:
+        kept: dict[object, DeedRow] = {}
+        by_call: dict[CallKey, DeedRow] = {}
+        for row, _ in sorted(read, key=lambda deed: ORIGIN_RANK[deed[0]["origin"]]):
+            call = row["call_id"] if row["type"] == "call" else None
+            if row["origin"] == "rewritten":
+                # What ran counts, and nothing may say what that was.
+                if asked := by_call.get(call_key(row)) if call else None:
+                    asked["hosts"], asked["git"] = row["hosts"], row["git"]
+                    asked["matters"] |= row["matters"] or not row["text"]
+                continue
+            name = call if call and is_unique_id(call) else row["record_id"] or row["event_id"]
+            key = name, row["time"], row["mark"], name == call or (row["part"], row["text"])
+            _take_verdict(first := kept.setdefault(key, row), row)
+            if call:
+                by_call[call_key(row)] = first
+        originals = set(map(id, kept.values()))
+        return [deed for deed in read if id(deed[0]) in originals]
+
+    def location(self, deed: RawDeed) -> Location:
+        return Location(path=self.overlay.path(deed[1].path), line=deed[0]["line"])
+
+    def call(self, deed: RawDeed) -> Call:
+        row, call = deed[0], self.overlay.placed(Call, *deed)
+        call.event_id, call.text, call.error = row["event_id"], row["text"], row["error"]
+        call.target, call.command = row["target"], row["command"]
+        return cast("Call", finished(call))
+
+    def prompts(self) -> Iterator[Prompt]:
+        for row, source in self.rows:
+            if row["type"] == "prompt" and not row["tool"]:
+                path, time = self.overlay.path(source.path), from_micros(row["time"])
+                yield Prompt(text=row["text"], time=time, path=path, line=row["line"])
