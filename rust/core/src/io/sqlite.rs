@@ -7,6 +7,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
@@ -44,17 +45,16 @@ fn copy(path: &Path, folder: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("the database kept changing while it was copied"))
 }
 
+/// Separators are escaped too, so that SQLite gets the path as it is. It would take what follows two
+/// slashes for a host, and on Windows a canonical path starts `\\?\` and a share `\\`.
+fn uri(path: &Path, options: &str) -> String {
+    let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    format!("file:{escaped}?{options}")
+}
+
 fn open_read_only(path: &Path, options: &str) -> rusqlite::Result<Connection> {
-    let escape = |&byte: &u8| match byte {
-        b'/' | b':' | b'.' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
-            char::from(byte).to_string()
-        }
-        b'\\' if cfg!(windows) => "/".to_owned(),
-        _ => format!("%{byte:02X}"),
-    };
-    let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(escape).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    Connection::open_with_flags(format!("file:{escaped}?{options}"), flags)
+    Connection::open_with_flags(uri(path, options), flags)
 }
 
 /// Takes no lock and keeps the log's index in memory, so that no `-shm` file is touched.
@@ -163,4 +163,29 @@ fn private_folder() -> io::Result<tempfile::TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix("agentspoor-").tempdir()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The `memdb` file system shares a database under any name that starts with a separator, so
+    /// SQLite itself says whether a URI leads to a path of another system.
+    #[test]
+    fn a_uri_leads_to_the_very_path() {
+        let paths = [
+            r"\\?\C:\Users\a b\state.vscdb",
+            r"\\?\UNC\server\homes\東京\store.db",
+            r"\\server\homes\store.db",
+            "//home/a/store.db",
+            "/home/a/100%25 #1?mode=rw&b.db",
+        ];
+        for path in paths {
+            let written = Connection::open_with_flags_and_vfs(path, OpenFlags::default(), "memdb");
+            let written = written.unwrap();
+            written.execute_batch("CREATE TABLE marker (a)").unwrap();
+            let read = open_read_only(Path::new(path), "vfs=memdb").unwrap();
+            assert_eq!(read.table_exists(None, "marker"), Ok(true), "{path}");
+        }
+    }
 }
