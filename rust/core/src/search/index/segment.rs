@@ -22,7 +22,9 @@ pub const GRAM: usize = 5;
 
 /// Names one version of one file. Any write, rename or change of owner gives another.
 pub fn fingerprint(path: &Path, stat: &Stat) -> u128 {
-    let name = xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes());
+    // Without inode numbers, as on Windows, only its folder tells a file from a namesake.
+    let name = if stat.inode == 0 { Some(path.as_os_str()) } else { path.file_name() };
+    let name = xxh3_64(name.unwrap_or_default().as_encoded_bytes());
     let fields =
         [name, stat.size, stat.device, stat.inode, stat.modified as u64, stat.changed as u64];
     xxh3_128(fields.map(u64::to_le_bytes).as_flattened())
@@ -153,5 +155,17 @@ impl Segment {
         drop(out);
         file.persist(folder.join(format!("{checksum:016x}.segment")))?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn namesakes_differ_without_inode_numbers() {
+        let stat = Stat { size: 9, device: 0, inode: 0, modified: 1, changed: 1 };
+        let [a, b] = ["a/events.jsonl", "b/events.jsonl"].map(Path::new);
+        assert_ne!(fingerprint(a, &stat), fingerprint(b, &stat));
     }
 }
