@@ -20,7 +20,9 @@ pyo3::create_exception!(_core, Refused, PyValueError, "A request that cannot run
 
 /// Paths go out as `str`, which spares start-up the import of `pathlib`.
 fn names(paths: Vec<PathBuf>) -> Vec<OsString> {
-    paths.into_iter().map(PathBuf::into_os_string).collect()
+    // Python compares these as text, and a place written `a/b` keeps that slash on Windows.
+    let native = |path: PathBuf| if cfg!(windows) { path.components().collect() } else { path };
+    paths.into_iter().map(native).map(PathBuf::into_os_string).collect()
 }
 
 fn refused(py: Python, Refusal { pattern, reason }: Refusal) -> PyErr {
