@@ -251,7 +251,7 @@ def test_force_spares_a_pid_that_is_not_the_worker(machine, title, age, why):
 
 def test_a_process_is_known_by_its_owner_start_and_title(machine):
     process = _process.inspect(machine.process().pid)
-    assert (process.uid, process.words[:3]) == (os.getuid(), ("claude", "bg-spare", "-c"))
+    assert (process.owner, process.words[:3]) == (os.getuid(), ("claude", "bg-spare", "-c"))
     assert process.started == pytest.approx(time.time(), abs=10)
     assert process.running()
     assert not replace(process, started=process.started - 60).running()

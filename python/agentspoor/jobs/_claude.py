@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -13,6 +15,7 @@ from agentspoor.jobs._errors import JobError, cause
 from agentspoor.jobs._store import Store
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_READ_BY_CMD = re.compile(r'["%!^&|<>()\r\n]')
 
 
 class Output(NamedTuple):
@@ -24,11 +27,26 @@ def installed() -> bool:
     return shutil.which("claude") is not None
 
 
-def run(store: Store, *args: str, timeout: float, cwd: Path | None = None) -> Output:
-    """Run claude on the store. If it fails, the error carries its own words."""
+def _program(args: Iterable[str]) -> str:
     if not (program := shutil.which("claude")):
         raise JobError("there is no `claude` program on PATH", "no-claude")
-    command = f"`claude {args[0]}`"
+    if sys.platform == "win32":
+        # Windows looks in the current folder first, where an agent may have left anything.
+        if not os.path.isabs(program):
+            raise JobError(f"refusing to run {program}: it is in the current folder", "unsafe")
+        # It gives a batch file, such as npm installs, to cmd.exe, which has no safe quoting.
+        if program.lower().endswith((".bat", ".cmd")) and any(map(_READ_BY_CMD.search, args)):
+            raise JobError(
+                f'refusing to pass " % ! ^ & | < > ( ) or a line break to {program}: cmd.exe '
+                "could run the text as a command. Install claude.exe, which takes any text",
+                "unsafe",
+            )
+    return program
+
+
+def run(store: Store, *args: str, timeout: float, cwd: Path | None = None) -> Output:
+    """Run claude on the store. If it fails, the error carries its own words."""
+    program, command = _program(args), f"`claude {args[0]}`"
     # Files, not pipes: a daemon that claude starts would hold a pipe open for its whole life.
     with _scratch_file() as out, _scratch_file() as err:
         try:

@@ -94,7 +94,7 @@ class Daemon:
             found = os.stat(step, follow_symlinks=self.chosen)
             if stat.S_ISLNK(found.st_mode):
                 raise JobError(f"refusing to use {step}: it is a link", "unsafe")
-            if found.st_uid != os.getuid():
+            if found.st_uid != _uid():
                 message = f"refusing to use {step}: another user (uid {found.st_uid}) owns it"
                 raise JobError(message, "unsafe")
         if not stat.S_ISSOCK(found.st_mode):
@@ -109,11 +109,16 @@ class Daemon:
                 raise JobError(message, "unsafe")
 
 
+def _uid() -> int:
+    if sys.platform == "win32":
+        return 0
+    return os.getuid()
+
+
 def _socket_of(store: Store) -> Path:
     root = os.environ.get("AGENTSPOOR_SOCKET_ROOT") or "/tmp"
-    uid = 0 if sys.platform == "win32" else os.getuid()
     digest = hashlib.sha256(os.fsencode(store.root)).hexdigest()[:8]
-    return Path(root, f"cc-daemon-{uid}", digest, "control.sock")
+    return Path(root, f"cc-daemon-{_uid()}", digest, "control.sock")
 
 
 def _read_line(connection: socket.socket, deadline: float) -> bytes:

@@ -9,13 +9,14 @@ from datetime import datetime
 # Seconds by which two start times may differ and still be the same. The system works a process's
 # out from the time of boot, which Linux gives to the second only.
 _SLACK = 3.0
-_CLAUDE = re.compile(r"(^|/)claude(-code)?(\.exe)?(/|$)")
+_CLAUDE = re.compile(r"(^|[/\\])claude(-code)?(\.exe|\.EXE)?([/\\]|$)")
 
 
 @dataclass(frozen=True, slots=True)
 class Process:
     pid: int
-    uid: int
+    # A uid, or on Windows an account's name.
+    owner: int | str
     started: float
     words: tuple[str, ...]
 
@@ -28,7 +29,7 @@ class Process:
 
         A worker is started ahead of its job, so its arguments do not name the job.
         """
-        if self.uid != os.getuid():
+        if self.owner != user():
             return "belongs to another user"
         if not any(map(_CLAUDE.search, self.words[:2])) and "--bg-spare" not in self.words:
             return "is not Claude Code"
@@ -41,9 +42,18 @@ class Process:
         return None
 
 
+def user() -> int | str:
+    """Who runs this program, in the form of `Process.owner`."""
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().username()
+    return os.getuid()
+
+
 def inspect(pid: int) -> Process | None:
     """The running process with this pid. A zombie has ended."""
-    if pid <= 1 or sys.platform == "win32":
+    if pid <= 1:
         return None
     import psutil  # Late, because most commands look at no process.
 
@@ -51,7 +61,11 @@ def inspect(pid: int) -> Process | None:
         process = psutil.Process(pid)
         if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
             return None
-        uid, started = process.uids().effective, process.create_time()
+        if sys.platform == "win32":
+            owner = process.username()
+        else:
+            owner = process.uids().effective
+        started = process.create_time()
         try:
             command = process.cmdline()
         except psutil.AccessDenied:  # macOS hides the arguments of another user's process.
@@ -60,5 +74,5 @@ def inspect(pid: int) -> Process | None:
         return None
     program, *arguments = command or [""]
     # Claude Code renames its process, so that the first argument reads "claude bg-spare".
-    title = [program] if program.startswith("/") else program.split()
-    return Process(pid, uid, started, (*title, *arguments))
+    title = [program] if program.startswith("/") or program[1:2] == ":" else program.split()
+    return Process(pid, owner, started, (*title, *arguments))

@@ -3,6 +3,7 @@
 import os
 import re
 import signal as signals
+import sys
 
 from agentspoor._model.errors import NotFoundError, UsageError
 from agentspoor.jobs import _claude
@@ -79,6 +80,8 @@ def halt(
     except JobError as error:
         if not force or error.reason == "respawned":
             raise
+        if sys.platform == "win32":
+            worker, doubt = None, "Windows has none"
         if worker is None or not worker.running():
             message = f"{error}; no signal was sent, because {doubt or 'its worker has ended'}"
             raise JobError(message, error.reason) from None
