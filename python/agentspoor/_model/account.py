@@ -37,7 +37,8 @@ class Entry(Record):
 class Account(Record):
     """Each file is counted once: in `files`, `filtered`, `skipped` or `failed`.
 
-    A miss is conclusive only if `complete` is true. `hosts` are those of a fleet that answered.
+    A miss is conclusive only if `complete` is true, and never for `unread_stores`, the folders of
+    agents that agentspoor does not read. `hosts` are those of a fleet that answered.
     """
 
     files: int = 0
@@ -53,6 +54,7 @@ class Account(Record):
     notes: tuple[str, ...] = ()
     listing: tuple[Entry, ...] = ()
     hosts: tuple[str, ...] = ()
+    unread_stores: tuple[Path, ...] = ()
 
 
 def merge_accounts(accounts: Iterable[Account]) -> Account:
@@ -76,4 +78,5 @@ def merge_accounts(accounts: Iterable[Account]) -> Account:
         notes=united(part.notes for part in parts),
         listing=united(part.listing for part in parts),
         hosts=united(part.hosts for part in parts),
+        unread_stores=united(part.unread_stores for part in parts),
     )
