@@ -7,6 +7,7 @@ import tempfile
 import pytest
 
 from agentspoor._core import VARIABLES
+from agentspoor._engine import unread
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +22,8 @@ def scratch_home(tmp_path_factory, monkeypatch):
     claude.chmod(0o755)
     # A socket's path must fit in about 100 bytes, which pytest's folders do not.
     sockets = tempfile.mkdtemp(prefix="as-")
+    for name in unread.VARIABLES:
+        monkeypatch.delenv(name, raising=False)
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "CODEX", "COPILOT", "CURSOR", "XDG_", "AGENTSPOOR_")):
             monkeypatch.delenv(name)

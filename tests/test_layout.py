@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PACKAGE, CORE = ROOT / "python/agentspoor", ROOT / "rust/core/src"
 # `jobs` and `runs` are each about one harness's own records.
 KNOW_A_HARNESS = ("_harness/", "_demo/", "jobs/", "runs/", "_cli/jobs.py", "_cli/runs.py")
+# Some of the stores that we do not read bear the name of a harness, or lie in its folder.
+KNOW_A_HARNESS += ("_engine/unread.py",)
 RUST_LAYERS = [["io"], ["model"], ["harness", "read"], ["search"], ["scan"], ["wire"], ["task"]]
 
 _WORDS = {word for name in HARNESSES for word in name.split("-")} - {"code", "desktop"}

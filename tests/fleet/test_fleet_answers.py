@@ -138,6 +138,15 @@ def test_a_host_without_transcripts_is_noted_and_complete(cluster):
     assert "worker bare was not used: it does not see all of the storage" in found.account.notes
 
 
+def test_a_host_with_only_an_unread_store_names_it(cluster, tmp_path):
+    (tmp_path / ".hermes").mkdir()
+    (tmp_path / ".hermes/state.db").touch()
+    cluster.add(other=tmp_path)
+    found = agentspoor.who("never said", client=cluster.client)
+    assert list(found) == [] and found.account.unread_stores == (tmp_path / ".hermes",)
+    assert any("/other: agentspoor cannot read Hermes" in note for note in found.account.notes)
+
+
 def test_too_few_hosts_make_a_miss_inconclusive(cluster, run):
     done = run("who", "never said", "--scheduler", cluster.address, "--min-hosts", 3)
     assert done.returncode == 3

@@ -87,6 +87,7 @@ class Hunt:
             scan_changes(plan, rules, ledger, places) if ledger else scan_alerts(plan, rules)
         )
         scan.notes += rules.notes()
+        scan.names_unread = True
         return Results(arranged(alerts), scan.account, scan.close)
 
     def rounds(self) -> Rounds:

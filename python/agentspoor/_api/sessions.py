@@ -26,6 +26,7 @@ def sessions(paths: Paths = None, **options: Unpack[FleetOptions]) -> Results[Se
     def listed() -> Iterator[Session]:
         with collecting_seldom():
             found = in_order(list_sessions(scanner, Finder(plan)))
+        scanner.names_unread = not found
         yield from found
 
     return Results(listed(), scanner.account, scanner.close)

@@ -74,7 +74,14 @@ def _filter(options: Options) -> Filter:
 
 
 class Plan:
-    def __init__(self, paths: Paths, options: Options, secret: Patterns | None = None) -> None:
+    def __init__(
+        self,
+        paths: Paths,
+        options: Options,
+        secret: Patterns | None = None,
+        *,
+        unread_will_do: bool = False,
+    ) -> None:
         for name in options.keys() - Options.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {name!r}")
         threads = options.get("threads")
@@ -95,7 +102,7 @@ class Plan:
         except _core.Refused as error:
             raise UsageError(f"bad regex: {error}") from None
         try:
-            self.roots = Roots(paths, options)
+            self.roots = Roots(paths, options, unread_will_do=unread_will_do)
         except UsageError as error:
             # A secret given in the wrong place ends up as a PATH.
             raise type(error)(self.mask(str(error))) from None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agentspoor import _core
@@ -12,6 +14,7 @@ from agentspoor._model.options import Options, Paths, as_list
 
 if TYPE_CHECKING:
     from agentspoor._engine.rows import ProblemRow
+    from agentspoor._engine.unread import Store
 
 DEMO = os.path.join(os.path.dirname(os.path.dirname(__file__)), "_demo")
 # The archive package has this name too, but is not imported unless there is an archive.
@@ -22,9 +25,9 @@ def unreadable(path: str, reason: str) -> ProblemRow:
     return {"path": path, "offset": None, "reason": reason, "searched": False}
 
 
-def _variables() -> dict[str, str]:
+def _variables(names: Iterable[str] = _core.VARIABLES) -> dict[str, str]:
     """The environment says something only about the current user's home."""
-    set_here = filter(os.environ.get, _core.VARIABLES)
+    set_here = filter(os.environ.get, names)
     return {name: os.path.abspath(os.environ[name]) for name in set_here}
 
 
@@ -38,12 +41,18 @@ def _own_home() -> str:
 
 
 class Roots:
-    """`problems` are places that should have been searched and cannot be."""
+    """`problems` are places that should have been searched and cannot be.
 
-    def __init__(self, paths: Paths, options: Options) -> None:
+    Finding nothing to walk is an error, but with `unread_will_do` not if there is an unread store.
+    """
+
+    def __init__(self, paths: Paths, options: Options, *, unread_will_do: bool = False) -> None:
         self.paths: list[str] = []
         self.problems: list[ProblemRow] = []
         self.archives: list[str] = []
+        # Each home, or PATH that may be one, with its roots.
+        self.homes: dict[str, list[str]] = {}
+        self._own: str | None = None
         self._looked: list[str] = []
         given = as_list(paths)
         everyone = options.get("all_users") or options.get("homes") is not None
@@ -55,8 +64,24 @@ class Roots:
             self._add_home(_own_home(), own=True)
         if everyone:
             self._add_everyone(options)
-        if not self.paths and not self.problems:
+        if not (self.paths or self.problems or (unread_will_do and self.unread)):
             raise self._nothing(given)
+
+    @cached_property
+    def unread(self) -> dict[Store, str]:
+        """The stores of agents that we do not read, each with its home."""
+        from agentspoor._engine.unread import VARIABLES, stores_in
+
+        return {
+            store: home
+            for home in self.homes
+            for store in stores_in(home, _variables(VARIABLES) if home == self._own else {})
+        }
+
+    def remarks_on_unread(self) -> Iterable[str]:
+        from agentspoor._engine.unread import remarks
+
+        return remarks(self.unread)
 
     def _nothing(self, given: list[str] | None) -> UsageError:
         if given == []:
@@ -66,9 +91,10 @@ class Roots:
         others = {*foreign.get(sys.platform, ("AppData", "Library"))}
         others.update(name for harness in _core.HARNESSES for name in harness["minor_roots"])
         likely = [path for path in self._looked if others.isdisjoint(path.split(os.sep))]
+        unread = "".join(f"{remark}. " for remark in self.remarks_on_unread())
         return MissingPathError(
             f"no transcripts found; looked in {', '.join(dict.fromkeys(likely))}. "
-            "Pass a PATH, or try --demo"
+            f"{unread}Pass a PATH, or try --demo"
         )
 
     def _add_path(self, given: str) -> None:
@@ -85,6 +111,9 @@ class Roots:
             self._add_home(path, own=False)
             return
         self.paths += [path, *_core.roots_behind(path)]
+        # The core knows a home only by the stores that it reads.
+        if os.path.isdir(path):
+            self.homes.setdefault(path, [path])
 
     def _note_archive(self, path: str) -> None:
         above = path
@@ -112,6 +141,9 @@ class Roots:
                 return
         roots = _core.home_roots(home, _variables() if own else {})
         self.paths += roots["found"]
+        self.homes.setdefault(home, roots["found"])
+        if own:
+            self._own = home
         self.problems += (unreadable(*each) for each in sorted(roots["refused"].items()))
         self._looked += roots["absent"]
 

@@ -38,12 +38,15 @@ class Scanner:
         options, whole = plan.options, files is None
         self.plan, self.job = plan, job
         self._roots = plan.roots.paths if files is None else files
+        self._is_whole = whole
         self._problems = plan.roots.problems if whole else []
         self._progress = options.get("progress") if whole else None
         self._ending: ScanAccount | None = None
         self._account: Account | None = None
         # What the caller wants said in the account.
         self.notes: list[str] = []
+        # Whether the notes name the unread stores, as they do when the answer is some kind of "no".
+        self.names_unread = False
         if indexes is None:
             searching = whole and options.get("index", True) and job["name"] == "search"
             indexes = indexes_for(self._roots) if searching else []
@@ -101,6 +104,9 @@ class Scanner:
         """Ends the scan."""
         return self._ended()["handoffs"]
 
+    def unread_stores(self) -> list[str]:
+        return [store.folder for store in self.plan.roots.unread] if self._is_whole else []
+
     def plain_account(self) -> ScanAccount:
         """Ends the scan. This form needs no record, and so no import."""
         return self._ended()
@@ -114,7 +120,8 @@ class Scanner:
         if self._ending is None:
             files, size = self._scan.progress()
             return Account(files=files, bytes=size)
-        plain = self.plain_account()
+        plain, unread = self.plain_account(), self.unread_stores()
+        remarks = self.plan.roots.remarks_on_unread() if unread and self.names_unread else ()
         self._account = self._account or Account(
             files=plain["files"],
             bytes=plain["bytes"],
@@ -134,7 +141,8 @@ class Scanner:
             complete=plain["complete"],
             indexed=plain["indexed"],
             roots=tuple(map(Path, dict.fromkeys(self._roots))),
-            notes=(*plain["notes"], *self.notes),
+            unread_stores=tuple(map(Path, unread)),
+            notes=(*plain["notes"], *self.notes, *remarks),
             listing=tuple(
                 Entry(path=Path(entry["path"]), status=entry["status"], reason=entry["reason"])
                 for entry in plain["listing"]

@@ -60,7 +60,7 @@ def local_plan(query: Query) -> tuple[Plan, list[str]]:
             options.update(Options(homes=None, all_users=False))
     if paths != [] or any(map(options.get, ("demo", "all_users", "homes"))):
         with suppress(MissingPathError):
-            return Plan(paths, options, query.secret), missing
+            return Plan(paths, options, query.secret, unread_will_do=True), missing
     plan = query.offline_plan()
     plan.roots.paths.clear()
     return plan, missing

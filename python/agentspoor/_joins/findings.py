@@ -303,9 +303,11 @@ def scan_findings(plan: Plan, question: Question) -> tuple[Iterator[Finding], Se
     search = Search(plan, job, relatives=relatives)
 
     def findings() -> Iterator[Finding]:
-        hits = collect(search)
+        hits, is_done = collect(search), False
         for finding, _ in Attribution(plan, job, search.handoffs(), relatives).groups(hits):
+            is_done |= finding.role == "did"
             yield finding
+        search.names_unread = not is_done
 
     return findings(), search
 

@@ -6,7 +6,8 @@ import statistics
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from pathlib import Path
@@ -16,7 +17,9 @@ from agentspoor._engine import HARNESSES
 from agentspoor._engine.chunks import Head, PlainChunk, plain
 from agentspoor._engine.outlines import Actor, Outline
 from agentspoor._engine.plan import Plan
+from agentspoor._engine.roots import Roots
 from agentspoor._engine.scanner import Scanner
+from agentspoor._engine.unread import Store, remarks
 from agentspoor._joins.chains import Chains
 from agentspoor._joins.grouping import group_heads
 from agentspoor._joins.lookup import Finder
@@ -25,6 +28,7 @@ from agentspoor._joins.spool import Spool
 from agentspoor._model.account import Account
 from agentspoor._model.health import SOON_DAYS, Health
 from agentspoor._model.records import Link, Location
+from agentspoor._model.text import inert
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
@@ -198,7 +202,15 @@ def _notes(account: Account) -> Iterator[str]:
             yield f"{count:,} {each['note']}"
 
 
-def examine(plan: Plan, root: str) -> Health:
+def unread_by_root(roots: Roots) -> dict[str, list[Store]]:
+    """A home's unread stores are reported with its last root, or with itself if it has none."""
+    found: dict[str, list[Store]] = {}
+    for store, home in roots.unread.items():
+        found.setdefault([home, *roots.homes[home]][-1], []).append(store)
+    return found
+
+
+def examine(plan: Plan, root: str, unread: Sequence[Store]) -> Health:
     scanner = Scanner(plan, {"name": "outline"})
     survey = _Survey(plan)
     for outlines in _by_session(scanner):
@@ -213,7 +225,7 @@ def examine(plan: Plan, root: str) -> Health:
             versions.setdefault(file.harness, Counter())[file.version] += 1
     retention, expiring = _expiry(files, survey.overlay)
     sizes = sorted(file.size for file in files)
-    account = scanner.account()
+    account = replace(scanner.account(), unread_stores=tuple(Path(own.folder) for own in unread))
     return Health(
         root=Path(root),
         hosts=tuple(sorted(survey.hosts)),
@@ -237,6 +249,6 @@ def examine(plan: Plan, root: str) -> Health:
         ended=from_micros(survey.ended or None),
         retention_days=retention,
         expiring=expiring,
-        notes=tuple(_notes(account)),
+        notes=(*_notes(account), *map(inert, remarks(unread, most=None))),
         account=account,
     )

@@ -77,6 +77,7 @@ class Search(Scanner):
             account["complete"] &= not unseen
         is_miss = not account["admitted"] or self._is_empty
         if is_miss:
+            self.names_unread = True
             account["notes"] += self._remarks_on_miss(account)
             if account["complete"] and not account["transcripts"] and not self.plan.is_part:
                 account["complete"] = False

@@ -99,6 +99,7 @@ def trace_code(plan: Plan, code: Code) -> tuple[Iterator[Traced], Account]:
     files = [File(subject.lines) for subject in code.subjects]
     scan, placer = scan_all_names(plan, code, files)
     scan.search.notes += code.notes
+    scan.search.names_unread = True
     placed = [
         (own, file, placer.place(own, file)) for own, file in zip(code.subjects, files, strict=True)
     ]
