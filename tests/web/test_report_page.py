@@ -48,6 +48,14 @@ def test_nothing_found(report, story, expect):
     expect(page.locator("main")).to_have_text("Not found, and everything was searched.")
 
 
+def test_a_miss_claims_no_store_that_was_not_read(report, story, root, expect):
+    (root / ".hermes").mkdir()
+    (root / ".hermes/state.db").touch()
+    page = report("who", "no such text")
+    expect(page.locator("main")).to_contain_text("only for the agents that agentspoor reads")
+    expect(page.locator("#facts")).to_contain_text("cannot read Hermes's sessions")
+
+
 def test_a_miss_names_its_filters_and_roots(report, story, root, expect):
     page = report("who", "curl gateway", "--role", "asked")
     expect(page.locator("main")).to_contain_text("Not found with the filters --role asked")

@@ -36,10 +36,17 @@ def _named(entry: Entry) -> str:
 
 
 def _conclude(
-    line: str, notes: Sequence[str], *, found: bool | None, complete: bool, is_about_text: bool
+    line: str,
+    notes: Sequence[str],
+    *,
+    found: bool | None,
+    complete: bool,
+    is_about_text: bool,
+    has_unread: bool = False,
 ) -> None:
     if found is False:
-        verdict = "The miss is conclusive." if is_about_text else "Nothing was left unread."
+        verdict = "The miss is conclusive" if is_about_text else "Nothing was left unread"
+        verdict += ", but only for the agents that agentspoor reads." if has_unread else "."
         line = f"not found: {line}. {verdict if complete else 'The miss is NOT conclusive.'}"
     for remark in dict.fromkeys(notes):
         note(f"note: {remark}")
@@ -79,7 +86,12 @@ def _report_text(
         for error in account.errors:
             note(f"{'damaged' if error.searched else 'error':8} {spelled(error)}")
     _conclude(
-        line, account.notes, found=found, complete=account.complete, is_about_text=is_about_text
+        line,
+        account.notes,
+        found=found,
+        complete=account.complete,
+        is_about_text=is_about_text,
+        has_unread=bool(account.unread_stores),
     )
 
 

@@ -66,7 +66,8 @@ def _files(asked: Asked, given: Given) -> int:
         found = True
         _write_path(path, count if counting else None, given)
     plain = scanner.plain_account()
-    if given["as_json"] or given["listing"] or plain["errors"]:
+    has_unread = not found and not given["quiet"] and scanner.unread_stores()
+    if given["as_json"] or given["listing"] or plain["errors"] or has_unread:
         return account.report(scanner.account(), given, found=found)
     if not given["quiet"]:
         sys.stdout.flush()

@@ -121,7 +121,7 @@ function alertList(alerts, rows) {
   return list;
 }
 
-function noAlerts({ complete }, filters, level, onlyNew) {
+function noAlerts(account, filters, level, onlyNew) {
   const what = `No ${onlyNew ? "new " : ""}alerts at level ${level}`;
-  return miss(level === "critical" ? what : `${what} or above`, complete, filters);
+  return miss(level === "critical" ? what : `${what} or above`, account, filters);
 }

@@ -308,20 +308,21 @@ class FindingList {
 }
 
 /** That there is nothing to show, and how far that can be trusted. */
-function miss(what, complete, filters, advice) {
+function miss(what, { complete, unread_stores: unread }, filters, advice) {
   const start = filters ? `${what} with the filters ${filters}` : what;
   const searched = filters ? "everything that they allow" : "everything";
+  const but = unread.length ? ", but only for the agents that agentspoor reads" : "";
   return h(
     "p.empty",
     complete
-      ? `${start}, and ${searched} was searched.`
+      ? `${start}, and ${searched} was searched${but}.`
       : `${start}, but something could not be searched.`,
     advice,
   );
 }
 
-function nothingFound({ complete }, filters, command = "who") {
-  if (command !== "blame") return miss("Not found", complete, filters);
+function nothingFound(account, filters, command = "who") {
+  if (command !== "blame") return miss("Not found", account, filters);
   const advice = " An agent may still have: blame --possible lists calls that did not name it.";
-  return miss("No call was found that changed it", complete, filters, advice);
+  return miss("No call was found that changed it", account, filters, advice);
 }

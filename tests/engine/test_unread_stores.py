@@ -1,0 +1,192 @@
+"""The stores of agents that agentspoor does not read are named, and never claimed."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+import agentspoor
+from agentspoor._engine import unread
+
+MAC, WINDOWS = "Library/Application Support", "AppData/Roaming"
+CLINE = "globalStorage/saoudrizwan.claude-dev"
+# The agent, the folder that is named, and a file in it as the agent writes it.
+STORES = [
+    ("Copilot Chat", ".config/Code/User/workspaceStorage", "9f/chatSessions/1.jsonl"),
+    ("Copilot Chat", f"{MAC}/Code - Insiders/User/workspaceStorage", "9f/chatSessions/1.json"),
+    ("Copilot Chat", f"{WINDOWS}/Code/User/globalStorage/emptyWindowChatSessions", "1.json"),
+    (
+        "Copilot Chat",
+        ".vscode-server/data/User/workspaceStorage",
+        "9f/GitHub.copilot-chat/transcripts/1.jsonl",
+    ),
+    ("Cline", f".config/VSCodium/User/{CLINE}", "tasks/17/ui_messages.json"),
+    ("Cline", f"{MAC}/Cursor/User/{CLINE}", "tasks/17/ui_messages.json"),
+    ("Cline", ".cline/data", "sessions/17/17.messages.json"),
+    ("Roo", f"{WINDOWS}/Code/User/globalStorage/rooveterinaryinc.roo-cline", "tasks/17/a.json"),
+    ("Kilo", f"{MAC}/Code/User/globalStorage/kilocode.kilo-code", "tasks/17/a.json"),
+    ("Kilo", ".local/share/kilo", "kilo.db"),
+    ("Continue", ".continue", "sessions/0b1c2d3e-0000-4000-8000-000000000000.json"),
+    ("Goose", ".local/share/goose", "sessions/sessions.db"),
+    ("Goose", f"{WINDOWS}/Block/goose/data", "sessions/sessions.db"),
+    ("Hermes", ".hermes", "state.db"),
+    ("Hermes", "AppData/Local/hermes", "profiles/coder/state.db"),
+    ("Kimi", ".kimi", "sessions/9f/17/context.jsonl"),
+    ("Vibe", ".vibe", "logs/session/session_17/messages.jsonl"),
+    ("OpenClaw", ".openclaw", "agents/main/agent/openclaw-agent.sqlite"),
+    ("Qwen", ".qwen", "projects/-work-app/chats/17.jsonl"),
+    ("Zed", ".local/share/zed", "threads/threads.db"),
+    ("Zed", f"{MAC}/Zed", "threads/threads.db"),
+    ("Zed", "AppData/Local/Zed", "threads/threads.db"),
+]
+
+
+def touch(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+
+
+def use_hermes(home):
+    touch(home / ".hermes/state.db")
+    return home / ".hermes"
+
+
+def remark(*folders):
+    return f"agentspoor cannot read Hermes's sessions in {', '.join(map(str, folders))}"
+
+
+def account_of(results):
+    list(results)
+    return results.account
+
+
+@pytest.fixture
+def home(store):
+    session = store.session("Tidy the shed")
+    session.bash("sweep --all")
+    session.say("I did not mop.")
+    return store.home
+
+
+@pytest.mark.parametrize(("agent", "folder", "file"), STORES)
+def test_a_miss_names_the_store(home, agent, folder, file):
+    touch(home / folder / file)
+    account = account_of(agentspoor.who("never said", home))
+    assert account.unread_stores == (home / folder,)
+    [note] = account.notes
+    assert agent in note and note.endswith(str(home / folder))
+
+
+def test_an_agent_that_was_never_used_is_not_named(home):
+    for _, folder, _ in STORES:
+        (home / folder).mkdir(parents=True, exist_ok=True)
+    for file in (
+        ".config/Code/User/workspaceStorage/9f/state.vscdb",
+        ".continue/sessions/sessions.json",
+        ".openclaw/agents/main/agent/models.json",
+        ".qwen/settings.json",
+    ):
+        touch(home / file)
+    (home / ".config/Code/User/workspaceStorage/9f/chatSessions").mkdir()
+    account = account_of(agentspoor.who("never said", home))
+    assert (account.unread_stores, account.notes) == ((), ())
+
+
+def test_a_store_that_cannot_be_looked_into_is_named(home, monkeypatch):
+    (home / ".hermes").mkdir()
+    # Root may look into anything, whatever its mode.
+    monkeypatch.setattr(os, "access", lambda path, _: not path.endswith(".hermes"))
+    assert account_of(agentspoor.who("never said", home)).unread_stores == (home / ".hermes",)
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ("who", "never said"),
+        ("who", "sweep", "--harness", "claude-code", "--role", "asked"),
+        ("grep", "never said"),
+        ("grep", "-l", "never said"),
+        ("blame", "untouched.txt"),
+        ("hunt",),
+        ("secrets",),
+        ("sessions", "--session-id", "ffff"),
+    ],
+    ids=" ".join,
+)
+def test_each_miss_claims_only_what_was_searched(home, run, args):
+    plain = run(*args, home)
+    assert "agentspoor reads" not in plain.stderr
+    folder = use_hermes(home)
+    done = run(*args, home)
+    assert (done.returncode, plain.returncode) == (1, 1)
+    assert done.stderr.count(f"note: {remark(folder)}\n") == 1
+    assert done.stderr.endswith(" for the agents that agentspoor reads.\n")
+    account = json.loads(run(*args, home, "--json").stderr)
+    assert account["unread_stores"] == [str(folder)] and remark(folder) in account["notes"]
+
+
+def test_trace_names_the_store(home, run):
+    folder = use_hermes(home)
+    diff = "--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+print('nobody wrote this line')\n"
+    done = run("trace", "--diff", "-", home, input=diff, cwd=home)
+    assert done.returncode == 1 and remark(folder) in done.stderr
+
+
+def test_a_call_that_was_found_needs_no_note_but_a_mere_mention_does(home):
+    folder = use_hermes(home)
+    found = account_of(agentspoor.who("sweep --all", home))
+    assert (found.notes, found.unread_stores) == ((), (folder,))
+    assert account_of(agentspoor.who("did not mop", home)).notes == (remark(folder),)
+
+
+def test_variables_count_for_the_own_home_alone(home, scratch_home, tmp_path, monkeypatch):
+    shutil.copytree(home, scratch_home, dirs_exist_ok=True)
+    folders = use_hermes(scratch_home), use_hermes(tmp_path / "moved")
+    monkeypatch.setenv("HERMES_HOME", str(folders[1]))
+    assert account_of(agentspoor.who("never said")).notes == (remark(*folders),)
+    assert account_of(agentspoor.who("never said", home)).notes == ()
+
+
+def test_a_miss_names_a_few_of_many_homes_and_doctor_all(home, tmp_path):
+    folders = [use_hermes(tmp_path / "homes" / name) for name in "abcde"]
+    account = account_of(agentspoor.who("never said", home, homes=tmp_path / "homes"))
+    assert account.notes == (f"{remark(*folders[:3])} and 2 more",)
+    assert account.unread_stores == tuple(folders)
+    reports = agentspoor.doctor(home, homes=tmp_path / "homes")
+    assert [(own.root, own.notes) for own in reports] == [
+        (home / ".claude", ()),
+        *((folder.parent, (remark(folder),)) for folder in folders),
+    ]
+
+
+def test_doctor_lists_it_once_with_a_root_of_its_home(home, run):
+    (home / ".codex/sessions").mkdir(parents=True)
+    folder = use_hermes(home)
+    assert [own.notes for own in agentspoor.doctor(home)] == [(), (remark(folder),)]
+    assert json.loads(run("doctor", home, "--json").stderr)["unread_stores"] == [str(folder)]
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_home_with_nothing_else(scratch_home, run, is_named):
+    paths = [scratch_home] * is_named
+    assert run("doctor").returncode == 2
+    folder = use_hermes(scratch_home)
+    done = run("doctor", *paths)
+    assert done.returncode == 0 and remark(folder) in done.stdout
+    done = run("who", "never said", *paths)
+    assert done.returncode == (3 if is_named else 2) and remark(folder) in done.stderr
+
+
+def test_doctor_spells_out_control_characters(tmp_path, run):
+    use_hermes(tmp_path / "a\x1b[2Jb")
+    shown = run("doctor", tmp_path / "a\x1b[2Jb").stdout
+    assert "Hermes" in shown and "\x1b" not in shown
+
+
+def test_a_bare_home_costs_one_look_at_each_first_folder(tmp_path, monkeypatch):
+    looked = []
+    monkeypatch.setattr(os.path, "isdir", looked.append)
+    assert list(unread.stores_in(str(tmp_path), {})) == []
+    assert len(looked) == len(set(looked)) > 0
+    assert {os.path.dirname(path) for path in looked} == {str(tmp_path)}
