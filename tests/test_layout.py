@@ -15,7 +15,9 @@ KNOW_A_HARNESS = ("_harness/", "_demo/", "jobs/", "runs/", "_cli/jobs.py", "_cli
 KNOW_A_HARNESS += ("_engine/unread.py",)
 RUST_LAYERS = [["io"], ["model"], ["harness", "read"], ["search"], ["scan"], ["wire"], ["task"]]
 
-_WORDS = {word for name in HARNESSES for word in name.split("-")} - {"code", "desktop"}
+_WORDS = {word for name in HARNESSES for word in name.split("-")} - {"cli", "code", "desktop"}
+# A short name is also a part of other words.
+_WORDS = {word if len(word) > 3 else f"(?<![a-z]){word}(?![a-z])" for word in _WORDS}
 # A cursor is also a place in a stream, and a pointer on a page.
 NAME = re.compile("|".join(sorted(_WORDS)), re.IGNORECASE)
 OTHER_CURSORS = re.compile(r"\bCursor::|io::(\{.*)?Cursor|\bcursor:")

@@ -119,6 +119,12 @@ def about(path: _Path) -> About:
 def companions(harness: str, path: _Path) -> list[str]:
     """The files and folders that may go with a transcript or a session's metadata."""
 
+def open_tables(path: _Path) -> list[str]:
+    """If this is a database that also holds credentials, the tables that may be read."""
+
+def extract(path: _Path, tables: list[str], to: _Path) -> str | None:
+    """Copy these tables into the empty file `to`. Returns why rows may be missing, if they may."""
+
 def home_roots(
     path: _Path, variables: Mapping[str, str], harness: str | None = None
 ) -> HomeRoots: ...

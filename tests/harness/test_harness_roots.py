@@ -51,6 +51,11 @@ def test_cursors_chats_under_config(scratch_home):
         ("codex", "CODEX_HOME", ".codex"),
         ("copilot", "COPILOT_HOME", ".copilot"),
         ("cursor", "CURSOR_CONFIG_DIR", ".cursor"),
+        ("openclaw", "OPENCLAW_STATE_DIR", ".openclaw"),
+        ("opencode", "XDG_DATA_HOME", ".local/share"),
+        ("opencode", "OPENCODE_DB", ".local/share/opencode/opencode.db"),
+        ("pi", "PI_CODING_AGENT_DIR", ".pi/agent"),
+        ("pi", "PI_CODING_AGENT_SESSION_DIR", ".pi/agent/sessions/--shop--"),
         ("claude-cowork", "APPDATA", ".config"),
         ("claude-cowork", "XDG_CONFIG_HOME", ".config"),
     ],
@@ -61,3 +66,24 @@ def test_variable_moves_a_root(tmp_path, monkeypatch, harness, variable, folder)
     monkeypatch.setenv(variable, str((tmp_path / folder).rename(tmp_path / "moved")))
     assert harnesses() == {harness}
     assert {agent.agent_id for agent in agentspoor.gather(session).agents} == agents
+
+
+@pytest.mark.parametrize(
+    ("harness", "variable"), [("gemini-cli", "GEMINI_CLI_HOME"), ("openclaw", "OPENCLAW_HOME")]
+)
+def test_variable_moves_the_home(tmp_path, monkeypatch, harness, variable):
+    STORES[harness][0](tmp_path)
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert harnesses() == {harness}
+
+
+@pytest.mark.parametrize("state", [".clawdbot", ".moltbot", ".openclaw-work"])
+def test_openclaws_older_names_and_profiles(scratch_home, state):
+    STORES["openclaw"][0](scratch_home)
+    (scratch_home / ".openclaw").rename(scratch_home / state)
+    assert harnesses() == {"openclaw"}
+
+
+def test_geminis_place_in_the_sandbox_of_macos(scratch_home):
+    STORES["gemini-cli"][0](scratch_home / ".cache")
+    assert harnesses() == {"gemini-cli"}

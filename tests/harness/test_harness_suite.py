@@ -34,7 +34,7 @@ QUESTIONS = [
 ]
 
 
-@pytest.fixture(params=[*STORES, "data/public", "data/recorded"])
+@pytest.fixture(params=[*STORES, "data/public", "data/recorded", "data/more-harnesses/home"])
 def store(request, tmp_path):
     if request.param in STORES:
         STORES[request.param][0](tmp_path)
@@ -70,7 +70,8 @@ def test_every_file_is_read_or_skipped_with_a_reason(store):
 def test_every_line_is_a_record_or_reported_as_damage(store):
     outlines = {path: body for path, [body] in bodies(store, "outline").items()}
     plain = [path for path in outlines if path.endswith(".jsonl")]
-    assert plain
+    assert plain or all(body["records"] and not body["damaged"] for body in outlines.values())
+    assert outlines
     for path in plain:
         lines = [line for line in Path(path).read_bytes().split(b"\n") if line.strip()]
         assert outlines[path]["records"] + outlines[path]["damaged"] == len(lines), path

@@ -5,7 +5,11 @@ import harness_claude as claude
 import harness_codex as codex
 import harness_copilot as copilot
 import harness_cursor as cursor
+import harness_gemini as gemini
 import harness_lingtai as lingtai
+import harness_openclaw as openclaw
+import harness_opencode as opencode
+import harness_pi as pi
 import pytest
 from harness_files import did
 from harness_stores import STORES
@@ -75,6 +79,25 @@ def in_lingtai(home, is_marked):
     lingtai.daemon(folder, "em-0a0a", *asked, answered)
 
 
+def in_gemini(home, is_marked):
+    output = ODD + "\nExit Code: 0" * is_marked
+    gemini.session(home, gemini.user("Go"), gemini.answer(gemini.shell("c1", COMMAND, output)))
+
+
+def in_openclaw(home, is_marked):
+    details = {"status": "completed", "exitCode": 0} if is_marked else {"status": "pondering"}
+    openclaw.session(home, openclaw.SESSION, *openclaw.ran("c1", COMMAND, **details))
+
+
+def in_opencode(home, is_marked):
+    part = opencode.bash("c1", COMMAND, output=ODD, metadata={"exit": 0} if is_marked else {})
+    opencode.database(home, opencode.session(opencode.SESSION, opencode.answer(part)))
+
+
+def in_pi(home, is_marked):
+    pi.session(home, *pi.ran("c1", COMMAND, ODD, isError=False if is_marked else None))
+
+
 ODD_RESULTS = {
     "antigravity": in_antigravity,
     "claude-code": claude_code,
@@ -83,7 +106,11 @@ ODD_RESULTS = {
     "codex": in_codex,
     "copilot": in_copilot,
     "cursor": in_cursor,
+    "gemini-cli": in_gemini,
     "lingtai": in_lingtai,
+    "openclaw": in_openclaw,
+    "opencode": in_opencode,
+    "pi": in_pi,
 }
 
 
@@ -98,7 +125,7 @@ def test_a_result_in_an_unknown_shape_is_ok_only_if_the_format_says_so(
     assert (found.harness, found.outcome, found.outcome_reason) == (harness, *expected)
 
 
-@pytest.mark.parametrize("name", ["public", "bad-day"])
+@pytest.mark.parametrize("name", ["public", "bad-day", "more-harnesses"])
 def test_real_calls_have_fitting_reasons_and_are_seldom_unknown(shared, name):
     calls = [e for e in agentspoor.timeline(shared.parent / "data" / name) if e.type == "call"]
     assert [call for call in calls if call.outcome_reason not in REASONS[call.outcome]] == []

@@ -5,7 +5,11 @@ import harness_claude as claude
 import harness_codex as codex
 import harness_copilot as copilot
 import harness_cursor as cursor
+import harness_gemini as gemini
 import harness_lingtai as lingtai
+import harness_openclaw as openclaw
+import harness_opencode as opencode
+import harness_pi as pi
 import pytest
 from harness_stores import STORES
 
@@ -139,6 +143,48 @@ def lingtai_run(home):
     )
 
 
+def gemini_tools(home):
+    write = gemini.call("first", "write_file", {"file_path": PATH, "content": BEFORE})
+    change = {"file_path": PATH, "old_string": OLD, "new_string": NEW}
+    edit = gemini.call("second", "replace", change)
+    gemini.session(home, gemini.user("Fix the till"), gemini.answer(write), gemini.answer(edit))
+
+
+def opencode_session(home, *calls):
+    answers = (opencode.answer(opencode.tool(*call)) for call in calls)
+    whole = opencode.session(opencode.SESSION, opencode.user("Fix the till"), *answers)
+    opencode.database(home, whole)
+
+
+def opencode_tools(home):
+    write = "first", "write", {"filePath": PATH, "content": BEFORE}
+    change = {"filePath": PATH, "oldString": OLD, "newString": NEW}
+    opencode_session(home, write, ("second", "edit", change))
+
+
+def opencode_patches(home):
+    first = "first", "apply_patch", {"patchText": ADDED}
+    opencode_session(home, first, ("second", "apply_patch", {"patchText": UPDATED}))
+
+
+def pi_lines():
+    return [
+        pi.user("Fix the till"),
+        pi.call("first", "write", path=PATH, content=BEFORE),
+        pi.result("first", "write"),
+        pi.call("second", "edit", path=PATH, edits=[{"oldText": OLD, "newText": NEW}]),
+        pi.result("second", "edit"),
+    ]
+
+
+def pi_tools(home):
+    pi.session(home, *pi_lines())
+
+
+def openclaw_tools(home):
+    openclaw.session(home, openclaw.SESSION, *pi_lines())
+
+
 WAYS = {
     claude_code: "claude-code",
     claude_desktop: "claude-desktop",
@@ -154,6 +200,11 @@ WAYS = {
     antigravity_edit: "antigravity",
     antigravity_chunks: "antigravity",
     lingtai_run: "lingtai",
+    gemini_tools: "gemini-cli",
+    opencode_tools: "opencode",
+    opencode_patches: "opencode",
+    pi_tools: "pi",
+    openclaw_tools: "openclaw",
 }
 
 

@@ -39,6 +39,7 @@ class Entry(TypedDict):
     harness: NotRequired[str | None]
     session_id: NotRequired[str | None]
     stamp: NotRequired[str | None]
+    extract: NotRequired[list[str]]
 
 
 class ManifestError(AgentspoorError):

@@ -8,7 +8,10 @@ from agentspoor._model.record import Record, record
 
 @record
 class ArchiveResult(Record):
-    """What one run of `archive` did, in files. `files` and `bytes` count the whole archive."""
+    """What one run of `archive` did, in files. `files` and `bytes` count the whole archive.
+
+    `extracts` are the databases that it kept only the sessions of, as they also hold credentials.
+    """
 
     path: Path
     complete: bool
@@ -22,6 +25,7 @@ class ArchiveResult(Record):
     bytes: int
     manifest_sha256: str
     errors: tuple[Problem, ...]
+    extracts: tuple[Path, ...] = ()
 
 
 @record

@@ -25,6 +25,8 @@ class Evidence(NamedTuple):
     harness: str | None
     session_id: str | None
     is_database: bool
+    # Of a database that also holds credentials, the only tables that are kept.
+    tables: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,8 @@ class Source:
     origin: Entry | None = None
     # A database is only whole with its write-ahead log, so the two are copied as one.
     wal: "Source | None" = None
+    # If there are any, the copy is an extract of these.
+    tables: tuple[str, ...] = ()
 
 
 def host_name(given: str | None) -> str:
@@ -80,14 +84,20 @@ def choose(found: Iterable[Evidence], root: Path, host: str) -> tuple[list[Sourc
         return source
 
     sources: dict[Path, Source] = {}
+    logs: set[Path] = set()
     for item in found:
         path = Path(os.path.abspath(item.path))
         if in_root(path.parent):
             continue
         sources[path] = source_of(path, item)
-        if item.is_database and not path.name.endswith(WAL):
+        if item.tables:
+            logs.update(Path(f"{path}{end}") for end in (WAL, "-shm"))
+            # Another archive's extract is copied as it is, so that it keeps its hash.
+            if not ((origin := sources[path].origin) and origin.get("extract")):
+                sources[path] = replace(sources[path], tables=item.tables)
+        elif item.is_database and not path.name.endswith(WAL):
             wal = replace(source_of(Path(f"{path}{WAL}"), item), place=sources[path].place + WAL)
             sources[path] = replace(sources[path], wal=wal)
-    logs = {source.wal.path for source in sources.values() if source.wal}
+    logs.update(source.wal.path for source in sources.values() if source.wal)
     chosen = [source for path, source in sources.items() if path not in logs]
     return sorted(chosen, key=lambda source: source.place), problems

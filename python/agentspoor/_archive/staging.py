@@ -4,21 +4,24 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from agentspoor._archive import disk
-from agentspoor._archive.layout import STAGING, kept_place
+from agentspoor._archive.layout import STAGING, WAL, kept_place
 from agentspoor._archive.manifest import Entry, Manifest, now
 from agentspoor._archive.sources import Source
 from agentspoor._model.times import from_micros, rfc3339
 
 Outcome = Literal["added", "grown", "rewritten", "restored", "unchanged"]
+# Copies a database's tables into an empty file. Returns why rows may be missing, if they may.
+Extractor = Callable[[Path, list[str], Path], str | None]
 
+_ALTERED = "it does not match its own archive's manifest, so it was not copied"
 _DATABASE_TRIES = 4
 # The coarsest file clock in use (FAT). A write this soon after another may leave no trace,
 # so a file that fresh gets no stamp and is hashed again next time.
@@ -47,8 +50,9 @@ class Plan:
 class Stager:
     """Makes plans, on any number of threads."""
 
-    def __init__(self, manifest: Manifest, reserved: Set[str]) -> None:
+    def __init__(self, manifest: Manifest, reserved: Set[str], extractor: Extractor) -> None:
         self.cancelled = threading.Event()
+        self._extractor = extractor
         self._root = manifest.root
         self._files = manifest.files
         self._reserved = reserved
@@ -56,7 +60,10 @@ class Stager:
         self._folders = {self._root}
 
     def plan(self, source: Source) -> Plan:
-        plan = self._database(source, source.wal) if source.wal else Plan([self._copy(source)])
+        if source.tables:
+            plan = self._extract(source)
+        else:
+            plan = self._database(source, source.wal) if source.wal else Plan([self._copy(source)])
         if any(copy.staged for copy in plan.copies):
             self._make_folders((self._root / source.place).parent)
         if plan.removed or any(copy.outcome == "rewritten" for copy in plan.copies):
@@ -86,10 +93,59 @@ class Stager:
             plan.removed.append(wal.place)
         return plan
 
-    def _copy(self, source: Source) -> Copy:
+    def _extract(self, source: Source) -> Plan:
+        """Copy some tables of a database, with the rows that are still in its log."""
+        old, intact = self._present(source)
+        both = source, replace(source, path=Path(f"{source.path}{WAL}"))
+        if old and intact and old.get("stamp") == " ".join(_stamps(*both)):
+            return Plan([Copy(old, "unchanged")])
+        if source.origin and not disk.matches(source.path, source.origin):
+            raise OSError(_ALTERED)
+        staged = self._root / STAGING / str(next(self._names))
+        try:
+            for _ in range(_DATABASE_TRIES):
+                before, started = _stamps(*both), time.time_ns()
+                statuses = [os.stat(own.path) for own in both if own is source or own.path.exists()]
+                disk.write(staged, [])
+                warning = self._extractor(source.path, list(source.tables), staged)
+                if not warning or _stamps(*both) == before:
+                    break
+            entry, _ = self._read(replace(source, path=staged), None, 0)
+            latest = max(statuses, key=lambda status: status.st_mtime_ns)
+            with suppress(OSError):
+                os.utime(staged, ns=(time.time_ns(), latest.st_mtime_ns))
+            if not source.origin:
+                entry |= {"source": str(source.path), "modified": _modified(latest)}
+            is_settled = all(started - status.st_ctime_ns > _TICK_NS for status in statuses)
+            entry |= {
+                "size": os.path.getsize(staged),
+                "stamp": " ".join(before) if is_settled and not warning else None,
+                "extract": list(source.tables),
+            }
+            self._check_place(source, entry)
+        except OSError:
+            staged.unlink(missing_ok=True)
+            raise
+        if old is None or old["sha256"] != entry["sha256"]:
+            return Plan([Copy(entry, "rewritten" if old else "added", staged)], warning=warning)
+        if not intact:
+            return Plan([Copy(entry, "restored", staged)], warning=warning)
+        staged.unlink()
+        return Plan([Copy({**old, "stamp": entry["stamp"]}, "unchanged")], warning=warning)
+
+    def _present(self, source: Source) -> tuple[Entry | None, bool]:
+        """The entry of a source's present copy, and whether a file of that size is in place."""
         old = self._files.get(source.place)
+        return old, old is not None and disk.size_of(self._root / source.place) == old["size"]
+
+    def _check_place(self, source: Source, entry: Entry) -> None:
         target = self._root / source.place
-        intact = old is not None and disk.size_of(target) == old["size"]
+        is_unlisted = source.place not in self._files and os.path.lexists(target)
+        if is_unlisted and not disk.matches(target, entry):
+            raise OSError(f"{target} is in the way and the manifest does not list it")
+
+    def _copy(self, source: Source) -> Copy:
+        old, intact = self._present(source)
         status = os.stat(source.path)
         if old and intact:
             if old.get("stamp") == _stamp(status):
@@ -103,9 +159,8 @@ class Stager:
         try:
             entry, prefix = self._read(source, staged, old["size"] if old else 0)
             if source.origin and entry["sha256"] != source.origin["sha256"]:
-                raise OSError("it does not match its own archive's manifest, so it was not copied")
-            if old is None and os.path.lexists(target) and not disk.matches(target, entry):
-                raise OSError(f"{target} is in the way and the manifest does not list it")
+                raise OSError(_ALTERED)
+            self._check_place(source, entry)
         except OSError:
             staged.unlink(missing_ok=True)
             raise

@@ -15,7 +15,7 @@ from agentspoor._archive.lock import locked
 from agentspoor._archive.manifest import Manifest, total_size
 from agentspoor._archive.records import ArchiveResult
 from agentspoor._archive.sources import Evidence, Source, choose, host_name
-from agentspoor._archive.staging import Plan, Stager
+from agentspoor._archive.staging import Extractor, Plan, Stager
 from agentspoor._model.account import Problem
 from agentspoor._model.errors import AgentspoorError, UsageError
 from agentspoor._model.options import PathLike
@@ -27,7 +27,10 @@ _FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def write_archive(
-    gather: Callable[[], tuple[list[Evidence], list[Problem]]], out: PathLike, host: str | None
+    gather: Callable[[], tuple[list[Evidence], list[Problem]]],
+    extractor: Extractor,
+    out: PathLike,
+    host: str | None,
 ) -> ArchiveResult:
     """`gather` gives the files to copy, and what went wrong in listing them."""
     if not os.fspath(out):
@@ -41,7 +44,7 @@ def write_archive(
         errors += _gaps(problems, sources, root)
         root.mkdir(0o700, parents=True, exist_ok=True)
         with locked(root, writing=True):
-            return _Update(root, list(dict.fromkeys(errors))).run(sources)
+            return _Update(root, list(dict.fromkeys(errors))).run(sources, extractor)
     except AgentspoorError:
         raise
     except OSError as error:
@@ -76,7 +79,7 @@ class _Update:
         self._touched: set[Path] = set()
         self._dirty = False
 
-    def run(self, sources: list[Source]) -> ArchiveResult:
+    def run(self, sources: list[Source], extractor: Extractor) -> ArchiveResult:
         exists = os.path.lexists(self._root / MANIFEST)
         # Loaded before anything is touched: a later version may use these folders differently.
         manifest = Manifest.load(self._root) if exists else None
@@ -93,7 +96,7 @@ class _Update:
             reserved = {source.place for source in sources}
             for group in _rounds(sources):
                 manifest.begin()
-                self._copy_all(manifest, group, Stager(manifest, reserved))
+                self._copy_all(manifest, group, Stager(manifest, reserved, extractor))
                 manifest.end()
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -110,6 +113,11 @@ class _Update:
             bytes=total_size(manifest.files.values()),
             manifest_sha256=manifest.sha256,
             errors=tuple(self._errors),
+            extracts=tuple(
+                source.path
+                for source in sources
+                if source.place in manifest.files and manifest.files[source.place].get("extract")
+            ),
         )
 
     def _copy_all(self, manifest: Manifest, sources: list[Source], stager: Stager) -> None:

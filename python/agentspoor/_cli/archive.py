@@ -12,6 +12,7 @@ from agentspoor._cli.output import clear_status, warn, write_json, write_lines
 from agentspoor._model.text import inert, plural, size
 
 _OUTCOMES = ("added", "grown", "rewritten", "restored", "unchanged")
+_EXTRACT = "the copy is an extract of its sessions, without the tables that hold credentials."
 _UNFINISHED = "The last run of archive did not finish. Run it again to copy the rest."
 
 
@@ -51,6 +52,7 @@ def archive(paths: tuple[str, ...], out: str, host: str | None, **given: Any) ->
             [
                 f"{', '.join(done) or 'Found nothing to archive'}{copied}{gaps}.",
                 f"{inert(result.path)} holds {plural(result.files, 'file')}, {size(result.bytes)}.",
+                *(f"{inert(path)}: {_EXTRACT}" for path in result.extracts),
                 f"Manifest SHA-256: {result.manifest_sha256}",
             ]
         )

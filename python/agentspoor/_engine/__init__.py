@@ -15,5 +15,7 @@ Refused = _core.Refused
 Relatives = _core.Relatives
 about = _core.about
 companions = _core.companions
+extract = _core.extract
 mask = _core.mask
+open_tables = _core.open_tables
 read_small = _core.read_small

@@ -467,5 +467,6 @@ class Description(TypedDict):
     agents_have_files: bool
     agents_move: bool
     agents_log_above: bool
+    shares_companions: bool
     hands_off: bool
     inherited_modes: list[str]

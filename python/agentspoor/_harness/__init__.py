@@ -6,6 +6,7 @@ A harness that needs none has no module here, and no line below.
 from agentspoor._engine import HARNESSES
 from agentspoor._harness.base import Harness
 from agentspoor._harness.claude_code import ClaudeCode, ClaudeFormat
+from agentspoor._harness.gemini_cli import GeminiCli
 from agentspoor._harness.lingtai import LingTai
 
 __all__ = ["Harness", "harnesses"]
@@ -13,6 +14,7 @@ __all__ = ["Harness", "harnesses"]
 _JOINS: dict[str | None, type[Harness]] = {
     "claude-code": ClaudeCode,
     "claude-cowork": ClaudeFormat,
+    "gemini-cli": GeminiCli,
     "lingtai": LingTai,
 }
 

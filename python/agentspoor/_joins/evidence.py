@@ -25,6 +25,7 @@ _RULES = (
     "teammate",
     "content",
     "time",
+    "prompt-match",
 )
 
 _CLOCK_SLACK = 300_000_000  # Microseconds.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentspoor._archive.layout import BOOKKEEPING
 from agentspoor._archive.sources import Evidence
-from agentspoor._engine import HARNESSES, Relatives, about, companions
+from agentspoor._engine import HARNESSES, Relatives, about, companions, open_tables
 from agentspoor._engine.files import may_read
 from agentspoor._engine.roots import roots_of
 from agentspoor._joins.inventory import inventory
@@ -15,6 +15,7 @@ from agentspoor._model.options import Options, Paths, as_list
 
 _STORES = {facts["store"] for facts in HARNESSES.values() if not facts["writes_as"]}
 _OUTER_STORES = {facts["store"] for facts in HARNESSES.values() if facts["nests_stores"]}
+_SHARING = {name for name, facts in HARNESSES.items() if facts["shares_companions"]}
 # For each harness that keeps only metadata, the store in which its transcripts lie.
 _WRITERS_STORES = {
     name: HARNESSES[writer]["store"]
@@ -37,7 +38,8 @@ def gather(paths: Paths, options: Options) -> tuple[list[Evidence], list[Problem
     if options.get("include"):
         places |= roots
     if not places:
-        return [*files, *_beside(loose, files)], list(account.errors)
+        sharing = [file for file in files if file.harness in _SHARING]
+        return [*files, *_beside(loose + sharing, files)], list(account.errors)
 
     wide = options | Options(include=None, demo=False, all_users=False, homes=None)
     outermost = sorted(str(place) for place in places if places.isdisjoint(place.parents))
@@ -53,9 +55,14 @@ def gather(paths: Paths, options: Options) -> tuple[list[Evidence], list[Problem
         return any((_store(path), name) in sessions for name in names)
 
     more = [f for f in around if (_session(f) in sessions if f.session_id else is_theirs(f.path))]
-    more += _beside(more + loose, around)
+    sharing = [file for file in (*files, *more) if file.harness in _SHARING]
+    more += _beside(more + loose, around) + _beside(sharing, files)
     errors = [error for error in beyond.errors if is_theirs(error.path)]
     return [*files, *more], [*account.errors, *errors]
+
+
+def _with_tables(file: Evidence) -> Evidence:
+    return file._replace(tables=tuple(open_tables(file.path)))
 
 
 def _undecodable(account: Account) -> Iterator[Evidence]:
@@ -65,12 +72,12 @@ def _undecodable(account: Account) -> Iterator[Evidence]:
         plain = os.path.isfile(path) and not os.path.islink(path)
         if plain and not error.searched and path.name not in BOOKKEEPING:
             is_database = path.suffix == ".db" or about(path)["kind"] == "database"
-            yield Evidence(path, None, None, is_database)
+            yield _with_tables(Evidence(path, None, None, is_database))
 
 
 def _list(paths: list[str] | None, options: Options) -> tuple[list[Evidence], Account]:
     with inventory(paths, options) as found:
-        files = list(found)
+        files = [_with_tables(file) if file.is_database else file for file in found]
     # A file too damaged to name its session is evidence too, and may be of any time or cwd.
     if not options.get("session_id"):
         files = [*_undecodable(found.account), *files]
@@ -120,7 +127,7 @@ def _beside(files: list[Evidence], listed: list[Evidence]) -> list[Evidence]:
     """The side files of these transcripts that no walk came by."""
     known = {file.path for file in (*files, *listed)}
     return [
-        file._replace(path=Path(beside), is_database=False)
+        file._replace(path=Path(beside), is_database=False, tables=())
         for file in files
         for beside in (companions(file.harness, file.path) if file.harness else ())
         if Path(beside) not in known and may_read(beside)

@@ -191,8 +191,10 @@ def _expiry(files: list[_File], overlay: Overlay) -> tuple[int | None, tuple[Pat
     if not mortal or overlay.plan.roots.archives:
         return None, ()
     days = harnesses[mortal[0].harness].retention_days(mortal[0].path)
+    if days is None:
+        return None, ()
     # The clean-up goes by a file's modification time, so here that is the time that counts.
-    deadline = (time.time() - ((days or 0) - SOON_DAYS) * 86400) * 1e6
+    deadline = (time.time() - (days - SOON_DAYS) * 86400) * 1e6
     return days, tuple(overlay.path(file.path) for file in mortal if file.modified < deadline)
 
 

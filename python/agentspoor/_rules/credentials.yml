@@ -31,7 +31,8 @@ detection:
         /.cargo/credentials.toml, /.gem/credentials, /composer/auth.json, /huggingface/token,
         /credentials.json, /.credentials.json, /.codex/auth.json, /oauth_creds.json,
         /opencode/auth.json, /github-copilot/apps.json, /github-copilot/hosts.json,
-        /sops/age/keys.txt, /.vault_pass, /.htpasswd]
+        /.pi/agent/auth.json, /agent/auth-profiles.json, /sops/age/keys.txt,
+        /.vault_pass, /.htpasswd]
     - file_path: [~/.npmrc, ~/.yarnrc.yml, ~/.m2/settings.xml, ~/.gradle/gradle.properties,
                   ~/.config/hub]
   secret_store:

@@ -21,12 +21,13 @@ detection:
       /.copilot/session-store, /.copilot/logs, '/.copilot/\*', /.gemini/antigravity, /.gemini/tmp,
       /.cursor/projects, /.cursor/chats, /.config/cursor/projects, /.config/cursor/chats,
       /Cursor/User/globalStorage, /Cursor/User/workspaceStorage, /opencode/storage,
-      /.aider.chat.history.md]
+      /opencode/opencode.db, /.pi/agent/sessions, /.openclaw/agents, /.aider.chat.history.md]
   lingtai_log:
     file_path|contains: /.lingtai/
     file_path|re: '/(logs|history|daemons)(/|$)|/\.lingtai/[^/.]+$'
   root:
-    - file_path: [~/.claude, ~/.config/claude, ~/.codex, ~/.copilot, ~/.cursor, ~/.gemini]
+    - file_path: [~/.claude, ~/.config/claude, ~/.codex, ~/.copilot, ~/.cursor, ~/.gemini, ~/.pi,
+                  ~/.openclaw, ~/.local/share/opencode]
     - file_path|endswith: /.lingtai
   notes:
     - file_path|contains: [/memory/, /testdata/, /fixtures/]
@@ -50,6 +51,9 @@ examples:
     - rm -r ~/.copilot/session-state/1
     - rm -r ~/.gemini/antigravity-cli/brain
     - rm ~/Library/Application\ Support/Cursor/User/globalStorage/state.vscdb
+    - rm ~/.local/share/opencode/opencode.db
+    - rm -r ~/.pi/agent/sessions
+    - rm ~/.openclaw/agents/main/sessions/*.jsonl
     - rm .lingtai/scout/logs/events.jsonl
     - {tool: Write, input: {file_path: /home/dev/.codex/sessions/2026/rollout-1.jsonl, content: x}}
     - powershell: Remove-Item -Recurse $env:USERPROFILE\.claude\projects

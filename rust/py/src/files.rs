@@ -19,6 +19,15 @@ use pythonize::pythonize;
 
 use crate::names;
 
+/// A file with its harness, as far as its place or its content tell.
+fn detected(path: &Path, context: Context) -> Source {
+    let mut source = Source::named(path);
+    if let Ok(opened) = disk::open(path) {
+        let _ = harness::detect(&mut source, &opened, &mut disk::Window::default(), context);
+    }
+    source
+}
+
 /// Finds a transcript's relatives, remembering folder listings, headers and outlines between calls.
 #[pyclass(frozen)]
 #[derive(Default)]
@@ -36,10 +45,7 @@ impl Relatives {
         let cancelled = AtomicBool::new(false);
         let context =
             Context { memo: Some(&self.memo), limits: Limits::default(), cancelled: &cancelled };
-        let mut source = Source::named(path);
-        if let Ok(opened) = disk::open(path) {
-            let _ = harness::detect(&mut source, &opened, &mut disk::Window::default(), context);
-        }
+        let source = detected(path, context);
         let identity = read::look_up(path, context, &mut Header).unwrap_or_default().identity;
         names(question(source.harness(), identity, context))
     }
@@ -108,6 +114,23 @@ fn companions(harness: &str, path: PathBuf) -> Vec<OsString> {
     names(named(Some(harness)).iter().flat_map(|harness| harness.companions(&path)).collect())
 }
 
+#[pyfunction]
+fn open_tables(py: Python, path: PathBuf) -> Vec<&'static str> {
+    let cancelled = AtomicBool::new(false);
+    let context = Context { memo: None, limits: Limits::default(), cancelled: &cancelled };
+    py.detach(|| detected(&path, context).description().open_tables.to_vec())
+}
+
+#[pyfunction]
+fn extract(
+    py: Python,
+    path: PathBuf,
+    tables: Vec<String>,
+    to: PathBuf,
+) -> PyResult<Option<String>> {
+    Ok(py.detach(|| harness::extract(&path, &tables, &to))?)
+}
+
 #[derive(IntoPyObject)]
 struct HomeRoots {
     found: Vec<OsString>,
@@ -149,6 +172,8 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(read_small, module)?)?;
     module.add_function(wrap_pyfunction!(about, module)?)?;
     module.add_function(wrap_pyfunction!(companions, module)?)?;
+    module.add_function(wrap_pyfunction!(open_tables, module)?)?;
+    module.add_function(wrap_pyfunction!(extract, module)?)?;
     module.add_function(wrap_pyfunction!(home_roots, module)?)?;
     module.add_function(wrap_pyfunction!(roots_behind, module)?)?;
     module.add_function(wrap_pyfunction!(recorded_ids, module)?)?;

@@ -29,6 +29,10 @@ pub struct Description {
     /// Files that hold its credentials. They are never opened, wherever they lie.
     #[serde(skip)]
     pub key_files: Names,
+    /// If its database also holds credentials: the tables that may be read. An archive gets an
+    /// extract of these, and never the file.
+    #[serde(skip)]
+    pub open_tables: Names,
     /// The harness that writes its transcripts, if this one keeps only metadata about them.
     pub writes_as: Option<&'static str>,
     /// Harnesses that have one can hold the same session. It is listed under the lowest.
@@ -56,6 +60,8 @@ pub struct Description {
     pub agents_move: bool,
     /// An agent that has files of its own can have calls in the main agent's too.
     pub agents_log_above: bool,
+    /// A transcript's `companions` serve other sessions too, so no filter would choose them.
+    pub shares_companions: bool,
     /// It starts sessions of other harnesses. See `Harness::is_handoff`.
     pub hands_off: bool,
 
@@ -115,6 +121,7 @@ impl Description {
         session_folders: &[],
         minor_roots: &[],
         key_files: &[],
+        open_tables: &[],
         writes_as: None,
         precedence: None,
         retention_days: None,
@@ -129,6 +136,7 @@ impl Description {
         agents_have_files: false,
         agents_move: false,
         agents_log_above: false,
+        shares_companions: false,
         hands_off: false,
         tools: &Tools::SHARED,
         splits_words: false,

@@ -24,6 +24,9 @@ pub fn detect(
     if window.bytes().starts_with(b"SQLite format 3\0") {
         return detect_database(source, opened);
     }
+    if is_database_log(window.bytes()) {
+        return Err(io::Error::other("a database's log is not read alone; name the database"));
+    }
     if window.bytes().get(257..262) == Some(b"ustar") {
         return Err(io::Error::other("tar is not supported; unpack it first"));
     }
@@ -60,6 +63,11 @@ pub fn detect(
         (source.class, source.harness) = (Class::Transcript, found);
     }
     Ok(found.is_some())
+}
+
+/// Its pages can be of any table, and some tables hold credentials.
+fn is_database_log(start: &[u8]) -> bool {
+    matches!(start, [0x37, 0x7F, 0x06, 0x82 | 0x83, ..] | [0xD9, 0xD5, 0x05, 0xF9, 0x20, 0xA1, ..])
 }
 
 fn detect_database(source: &mut Source, opened: &Opened) -> io::Result<bool> {

@@ -23,6 +23,11 @@ pub trait Spills {
     /// The folders that hold this transcript's folders of spill files.
     fn folders(&self, transcript: &Path) -> Vec<PathBuf>;
 
+    /// The path that a result gives for the rest of its output.
+    fn pointer<'a>(&self, result: &'a str) -> Option<&'a str> {
+        saved_to(result).find_map(|rest| rest.strip_prefix(':'))
+    }
+
     /// The name of the file that has the rest of this output, if the harness marks it beyond
     /// doubt. `doctor` reports such a file if it is gone.
     fn promised(&self, output: Value) -> Option<String> {
@@ -37,11 +42,12 @@ pub fn saved_to(result: &str) -> impl Iterator<Item = &str> {
 
 /// The spill file that a result names, if it is still there.
 pub fn file_behind(result: &str, source: &Source) -> Option<PathBuf> {
-    let said = saved_to(result).find_map(|rest| rest.strip_prefix(':'))?.trim();
+    let spills = source.harness().spills()?;
+    let said = spills.pointer(result)?.trim();
     // Only the end of the path is trusted: it goes stale, and it is transcript text.
     let mut names = said.rsplit(['/', '\\']);
     let (name, folder) = (names.next()?, names.next().filter(|folder| *folder != "..")?);
-    let places = source.harness().spills()?.folders(&source.path);
+    let places = spills.folders(&source.path);
     let mut files = places.into_iter().map(|above| above.join(folder).join(name));
     files.find(|file| file.is_file() && Source::at(file).class == Class::Spill)
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use crate::common::{request, run, search, transcript, transcript_path};
+use agentspoor_core::harness::ALL;
 use agentspoor_core::invariants;
 use agentspoor_core::io::Limits;
 use fastrand::Rng;
@@ -67,7 +68,7 @@ fn every_harness_takes_mangled_records_of_every_other() {
             bytes[to] = bytes[from];
         }
         bytes.split(|&byte| byte == b'\n').for_each(invariants::parser_agrees_with_serde);
-        (0..8).for_each(|harness| invariants::harness_survives(harness, &bytes));
+        (0..ALL.len()).for_each(|harness| invariants::harness_survives(harness, &bytes));
     }
 }
 

@@ -18,6 +18,9 @@ fn a_command() {
         ("codex", "shell", json!({"command": ["bash", "-lc", "make all"], "workdir": "/w"})),
         ("codex", "exec", json!("tools.exec_command({cmd: 'make all', workdir: '/w'})")),
         ("antigravity", "run_command", json!({"CommandLine": "make all", "Cwd": "file:///w"})),
+        ("gemini-cli", "run_shell_command", json!({"command": "make all", "dir_path": "/w"})),
+        ("openclaw", "exec", json!({"command": "make all", "workdir": "/w"})),
+        ("opencode", "bash", json!({"command": "make all", "workdir": "/w"})),
         ("lingtai", "shell", json!({"input": {"command": "make all", "working_dir": "/w"}})),
     ] {
         let Input { steps, folder, .. } = input(harness, tool, recorded);
