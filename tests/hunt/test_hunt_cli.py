@@ -62,10 +62,15 @@ def test_statuses(store, run, command, is_damaged, arguments, status):
     assert run("hunt", store.home, *arguments).returncode == status
 
 
-def test_a_gate_fails_where_there_is_nothing_to_look_at(run, tmp_path):
-    (tmp_path / "other.jsonl").write_text(json.dumps({"ran": FORCE}) + "\n")
-    done = run("hunt", tmp_path, "--fail-on", "high")
-    assert (done.returncode, "no transcript was searched" in done.stderr) == (3, True)
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("other.txt", "no transcript was searched"), ("other.jsonl", "of an unknown harness")],
+)
+def test_a_gate_fails_where_there_is_nothing_to_look_at(run, tmp_path, name, cause):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store" / name).write_text(json.dumps({"ran": FORCE}) + "\n")
+    done = run("hunt", tmp_path / "store", "--fail-on", "high")
+    assert (done.returncode, cause in done.stderr) == (3, True)
 
 
 def test_a_gate_keeps_its_status_when_nobody_reads(store):

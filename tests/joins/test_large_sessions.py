@@ -26,8 +26,8 @@ def test_a_chain_of_any_depth_reaches_its_prompt(tmp_path, shape):
 
 
 def test_a_deep_tree_names_its_levels_instead_of_indenting_them(tmp_path):
-    session = agentspoor.gather(shapes.deep(tmp_path, 40), tmp_path)
-    lines = list(tree_lines(session, Style(sys.stdout, "never")))
+    summary = agentspoor.summary(shapes.deep(tmp_path, 40), tmp_path)
+    lines = list(tree_lines(summary.session, summary.agents, Style(sys.stdout, "never")))
     assert "depth" not in lines[32]
     assert lines[40].startswith(f"{'   ' * 31}└─ (depth 40, under a38) ")
 

@@ -103,7 +103,8 @@ def naming_unknown(account: Account, paths: Sequence[str], given: Given) -> Acco
     from agentspoor._engine.plan import Plan
     from agentspoor._joins.unknown import unknown_files
 
-    if not (files := unknown_files(Plan(paths or None, library_options({**given, "quiet": True})))):
+    plan = Plan(paths or None, library_options({**given, "quiet": True}), unread_will_do=True)
+    if not (files := unknown_files(plan)):
         return account
     which = f"{files[0]} and {len(files) - 1:,} more are" if files[1:] else f"{files[0]} is"
     remark = f"{which} of an unknown harness, whose sessions and calls cannot be told"

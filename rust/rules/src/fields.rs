@@ -21,7 +21,7 @@ const OF_CALLS: &str = "command target url file_path diff input unparsed first_i
 const OF_EVENTS: &str = "event_type content tool_name role type harness session_id cwd time \
     time_estimated path line field call_id tool canonical_tool kind text";
 const FROM_OTHER_RECORDS: &str = "outcome outcome_reason exit_code allowed_by ran_instead \
-    permission_mode checks first_in_mode model agent_id agent_type";
+    permission_mode checks first_in_mode model agent_id agent_type event_id";
 
 fn listed(names: &str, field: &str) -> bool {
     names.split_ascii_whitespace().any(|name| name == field)
