@@ -76,6 +76,25 @@ def test_lines_of_an_unconfirmed_call_are_not_added_to_confirmed_ones(main, summ
     assert (file.calls, file.added, file.estimated, file.uncertain) == (2, 1, True, False)
 
 
+def test_a_file_in_the_home_is_not_taken_for_the_projects(main, summarise, run, store):
+    main.bash("rm ~/.ssh/config")
+    main.tool("Write", file_path="~/.ssh/config", content="a")
+    main.bash("touch .ssh/config")
+    main.bash('touch "$OTHER/notes"')
+    paths = ["~/.ssh/config", "/work/app/.ssh/config", "notes"]
+    assert [(own.path, own.calls) for own in summarise().files] == list(
+        zip(paths, (2, 1, 1), strict=True)
+    )
+    shown = run("summary", main.session, store.home).stdout
+    assert "  ~/.ssh/config (" in shown and "  .ssh/config (" in shown and "  …/notes (" in shown
+
+
+def test_a_later_effect_that_is_not_proven_shows_as_that(main, summarise):
+    main.tool("Write", file_path="a", content="a")
+    main.bash("rm a; make", "Exit code 2", error=True)
+    assert [(own.effect, own.uncertain) for own in summarise().files] == [("delete", True)]
+
+
 def test_each_file_of_a_patch(tmp_path):
     patch = codex.patch(
         *("*** Add File: new.py", "+one", "+two"),

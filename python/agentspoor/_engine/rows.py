@@ -153,22 +153,38 @@ class Made(TypedDict):
     subject: str
 
 
+class NamedHost(TypedDict):
+    name: str
+    unchecked: bool
+
+
+class Committing(TypedDict):
+    verb: str
+    unchecked: bool
+    is_last: bool
+    is_muffled: bool
+
+
 class DeedRow(Worded):
     error: str | None
     matters: bool
-    hosts: list[str]
-    git: str | None
+    hosts: list[NamedHost]
+    git: list[Committing]
     made: list[Made]
+    logged: list[Made]
+    merges: int
     made_nothing: bool
     written: Written | None
-    mark: Literal["mode", "bypass", "ending"] | None
+    mark: Literal["mode", "bypass", "copied", "ending"] | None
 
 
 class Blamed(TypedDict):
     effect: Effect
     inferred: bool
     possible: bool
+    unchecked: bool
     diff: str | None
+    in_home: bool
     lines: Lines | None
 
 

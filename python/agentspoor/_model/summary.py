@@ -14,6 +14,13 @@ Status = Literal["completed", "failed", "killed", "running", "unknown"]
 
 
 @record
+class Citation(Location):
+    """A database has no lines, so there only `call_id` leads to the record."""
+
+    call_id: str | None = None
+
+
+@record
 class Call(Placed):
     """A call without its input. `error` is the first line of what went wrong."""
 
@@ -26,7 +33,7 @@ class Call(Placed):
 
 @record
 class ChangedFile(Record):
-    """`effect` is the last. It is `uncertain` if no call is known to have worked."""
+    """`effect` is the last. It is `uncertain` if no record proves that effect."""
 
     path: str
     effect: Effect
@@ -36,28 +43,29 @@ class ChangedFile(Record):
     estimated: bool
     inferred: bool
     uncertain: bool
-    locations: tuple[Location, ...]
+    locations: tuple[Citation, ...]
 
 
 @record
 class ContactedHost(Record):
-    """It is `uncertain` if no call that named it is known to have worked."""
+    """It is `uncertain` if nothing that named it is known to have worked."""
 
     host: str
     calls: int
     uncertain: bool
-    locations: tuple[Location, ...]
+    locations: tuple[Citation, ...]
 
 
 @record
 class Commit(Record):
-    """With no `hash`, git announced nothing, and the commit rests on the call's success."""
+    """It is `uncertain` if neither git's output nor the call's status shows that it was made."""
 
     hash: str | None
     subject: str | None
     time: datetime | None
     agent_id: str | None
-    locations: tuple[Location, ...]
+    uncertain: bool
+    locations: tuple[Citation, ...]
 
 
 @record
@@ -69,7 +77,7 @@ class ModePeriod(Record):
     calls: int
     bypassed: bool
     agent_id: str | None
-    locations: tuple[Location, ...]
+    locations: tuple[Citation, ...]
 
 
 @record
@@ -83,7 +91,7 @@ class AgentEnding(Record):
     status: Status
     path: Path | None
     spawn: Link
-    locations: tuple[Location, ...]
+    locations: tuple[Citation, ...]
 
 
 @record
@@ -103,9 +111,10 @@ class Summary(Record):
     agents: tuple[AgentEnding, ...]
     calls: int
     unknown_calls: int
+    copied_calls: int
     tokens_by_model: dict[str, Tokens] = field(hash=False)
     cost_usd: float | None
-    cost_location: Location | None
+    cost_location: Citation | None
     account: Account | None = field(default=None, compare=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:

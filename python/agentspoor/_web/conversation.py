@@ -115,8 +115,9 @@ class Conversation:
     def _item(self, item: Item) -> dict[str, Any]:
         said = {name: getattr(item, name) for name in ("label", "text", "note", "detail", "colour")}
         for at in item.locations[:1]:
-            source = cited(readable(str(at.path)), at.line)
-            said |= page.known(source=source, file=self.files.get(at.path), line=at.line)
+            source = cited(readable(str(at.path)), at)
+            call = at.call_id if at.line is None else None
+            said |= page.known(source=source, file=self.files.get(at.path), line=at.line, call=call)
         return said
 
     def _heading(self, title: str) -> dict[str, Any]:

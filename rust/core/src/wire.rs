@@ -260,16 +260,36 @@ pub struct Deed {
     pub error: Option<String>,
     /// It runs a command that may do more than look around.
     pub matters: bool,
-    pub hosts: Vec<String>,
-    /// The git verb by which it may make a commit.
-    pub git: Option<String>,
-    /// The commits that a result announces.
+    pub hosts: Vec<Host>,
+    /// Its git commands that may make a commit.
+    pub git: Vec<Committing>,
+    /// The commits that a result announces, and those that it lists as `git log --oneline` does.
     pub made: Vec<Made>,
+    pub logged: Vec<Made>,
+    /// How many merge commits a result announces. git names no hash for them.
+    pub merges: usize,
     /// A result says that there was nothing to commit.
     pub made_nothing: bool,
     pub written: Option<Written>,
     /// Set on a row that stands for a whole record.
     pub mark: Option<Mark>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Host {
+    pub name: String,
+    /// The call's success does not show that it was reached.
+    pub unchecked: bool,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Committing {
+    pub verb: String,
+    pub unchecked: bool,
+    /// No command follows it, so the call's failure may well be its own.
+    pub is_last: bool,
+    /// What it announces may not reach the call's output.
+    pub is_muffled: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -285,6 +305,8 @@ pub enum Mark {
     Mode,
     /// The same, for a mode that skips the permission checks.
     Bypass,
+    /// A call that was copied from another session.
+    Copied,
     /// A subagent's turn ends, with the row's outcome.
     Ending,
 }
@@ -332,8 +354,11 @@ pub struct Blamed {
     pub effect: Effect,
     pub inferred: bool,
     pub possible: bool,
+    /// The call's exit status does not speak for it.
+    pub unchecked: bool,
     pub diff: Option<String>,
-    /// Only if the question asks for them.
+    /// These two only if the question asks for counts.
+    pub in_home: bool,
     pub lines: Option<Lines>,
 }
 

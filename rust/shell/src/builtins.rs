@@ -66,7 +66,9 @@ impl Shell<'_> {
                 let rest = self.look_up("@")?.filter(|_| args.is_empty());
                 self.scope.arguments = rest.map(|all| all.into_iter().skip(1).collect());
             }
+            "exit" | "return" => self.note_exit(args),
             "set" => {
+                self.scope.strictness.set(args);
                 if let Some(at) = args.iter().position(|arg| arg.text == "--") {
                     self.scope.arguments = Some(args[at + 1..].into());
                 }

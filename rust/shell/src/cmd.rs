@@ -30,7 +30,7 @@ pub fn launch(shell: &mut Shell, args: &[Arg]) -> Result<()> {
             words.iter().map(quoted).collect::<Vec<_>>().join(" ")
         }
     };
-    shell.run_code(Language::Batch, &line, &[])
+    shell.checked_if(false, |shell| shell.run_code(Language::Batch, &line, &[]))
 }
 
 pub fn run(shell: &mut Shell, text: &str) -> Result<()> {

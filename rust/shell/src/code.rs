@@ -120,13 +120,14 @@ impl Shell<'_> {
             if let Some(folder) = folder {
                 shell.change_folder(&file(folder))?;
             }
-            match words {
+            // Code seldom passes a child's status on.
+            shell.checked_if(false, |shell| match words {
                 [line] => shell.interpret(crate::scripts::Language::Shell, line, None),
                 _ => {
                     let words: Vec<_> = words.iter().map(|word| file(word)).collect();
                     shell.nested(|shell| shell.run(&words, None)).map(drop)
                 }
-            }
+            })
         })
     }
 

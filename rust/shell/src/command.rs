@@ -34,6 +34,8 @@ pub struct Command {
     pub host: Option<String>,
     /// The script that shows it, if an earlier call wrote that.
     pub script: Option<String>,
+    /// An exit status of 0 does not show that it worked, or even that it ran.
+    pub unchecked: bool,
     pub(crate) runs_others: bool,
 }
 

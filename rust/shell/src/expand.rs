@@ -127,7 +127,8 @@ impl Shell<'_> {
         match expansion {
             Expansion::Opaque => Ok(None),
             Expansion::Command(program) => {
-                let output = self.subshell(|shell| shell.program(program, None))?;
+                let run = |shell: &mut Shell| shell.program(program, None);
+                let output = self.checked_if(false, |shell| shell.subshell(run))?;
                 Ok(output.map(|text| vec![Arg::new(text.trim_end_matches('\n'))]))
             }
             Expansion::Parameter { name, rest } => self.parameter(name, rest),

@@ -26,7 +26,7 @@ const CONNECTS: &[&str] =
 fn valid(host: &str) -> Option<String> {
     let is_plain = |c: char| c.is_alphanumeric() || ".-_:".contains(c);
     (host.starts_with(|c: char| c.is_alphanumeric() || c == ':') && host.chars().all(is_plain))
-        .then(|| host.trim_end_matches('.').to_lowercase())
+        .then(|| host.trim_end_matches('.').to_owned())
 }
 
 /// The host in `user@host:port/path`.
@@ -38,7 +38,7 @@ fn of_address(address: &str) -> Option<String> {
     }
 }
 
-/// The host of a URL, in lower case. None if it has none, or a variable stands for it.
+/// The host of a URL, as it is written. None if it has none, or a variable stands for it.
 pub fn host_of(url: &str) -> Option<String> {
     let (scheme, address) = url.split_once("://")?;
     (scheme != "file").then(|| of_address(address))?
@@ -59,9 +59,16 @@ fn of_loose_url(word: &str) -> Option<String> {
     match word.contains("://") {
         true => host_of(word),
         false => of_address(word).filter(|host| {
-            host == "localhost" || host.contains('.') && host.parse::<f64>().is_err()
+            host.eq_ignore_ascii_case("localhost")
+                || host.contains('.') && host.parse::<f64>().is_err()
         }),
     }
+}
+
+/// The host in a path such as `/dev/tcp/HOST/PORT`, which bash opens as a connection.
+pub fn host_of_socket(path: &str) -> Option<String> {
+    let place = path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/"))?;
+    valid(place.split('/').next()?)
 }
 
 fn in_code(code: &str) -> Vec<String> {
@@ -105,6 +112,13 @@ impl Command {
                 }
                 _ => Vec::new(),
             },
+            "docker" | "podman" => match self.operands()[..] {
+                ["pull" | "push", .., image] => {
+                    image.split_once('/').and_then(|own| of_loose_url(own.0)).into_iter().collect()
+                }
+                ["login", .., registry] => of_loose_url(registry).into_iter().collect(),
+                _ => Vec::new(),
+            },
             "npm" | "pnpm" | "yarn" | "pip" | "pip3" | "go" | "kubectl"
                 if matches!(self.operands().first(), Some(&("config" | "env"))) =>
             {
@@ -116,7 +130,9 @@ impl Command {
                 let options = Options::leading(&args, &valued);
                 let host = options.operands.first().filter(|_| is_ssh || !options.has("l listen"));
                 let read = |word: &Arg| host_of(&word.text).or_else(|| of_address(&word.text));
-                host.and_then(read).into_iter().collect()
+                let jumps = options.values("J").filter(|_| is_ssh);
+                let jumps = jumps.flat_map(|list| list.text.split(',')).filter_map(of_address);
+                jumps.chain(host.and_then(read)).collect()
             }
             program if listed(TAKE_URLS, program) => {
                 let words = self.args.iter().filter(|word| !word.contains(char::is_whitespace));

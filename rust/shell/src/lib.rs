@@ -31,6 +31,7 @@ mod redirect;
 mod scan;
 mod scripts;
 mod shell;
+mod status;
 mod trail;
 mod vague;
 mod walk;
@@ -39,7 +40,7 @@ mod wrappers;
 
 pub use activity::{Activity, HOME, Touched, activity};
 pub use command::Command;
-pub use hosts::{host_of, host_of_remote};
+pub use hosts::{host_of, host_of_remote, host_of_socket};
 pub use path::{has_drive, is_absolute, is_tidy, resolve};
 pub use purpose::GIT_COMMITS;
 
@@ -70,6 +71,8 @@ pub struct Touch {
     pub original: Option<String>,
     /// It may have happened, but the command does not show that it did.
     pub possible: bool,
+    /// An exit status of 0 does not show that it worked, or even that it was tried.
+    pub unchecked: bool,
     /// On a `Read`: the file is run as a script, whether or not its text is known.
     pub runs: bool,
     /// On a `Write` with `text`: the text was added to the end.

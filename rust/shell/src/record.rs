@@ -12,7 +12,8 @@ impl Shell<'_> {
     pub fn record(&mut self, used: Use) -> Result<()> {
         let Use { file, effect, tree, possible, runs, appends, .. } = used;
         let file = self.at_home(&file).unwrap_or(file);
-        let mut touch = Touch { effect, tree, possible, runs, ..Touch::default() };
+        let unchecked = self.is_unchecked();
+        let mut touch = Touch { effect, tree, possible, runs, unchecked, ..Touch::default() };
         match self.path(&file)? {
             Some(path) => (touch.glob, touch.path) = (file.glob && has_wildcard(&path), path),
             None if effect == Effect::Read || file.is_known() || self.is_temporary(&file) => {

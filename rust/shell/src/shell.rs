@@ -2,11 +2,12 @@
 
 use crate::activity::HOME;
 use crate::scripts::Written;
+use crate::status::Strictness;
 use crate::trail::Trail;
 use crate::word::{Arg, Piece, SPENT, below_home, segments};
 use crate::{Result, Setting, Touch, Unparsed, lift};
 use brush_parser::ast::FunctionBody;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -37,6 +38,7 @@ pub struct Scope {
     pub input: Option<Rc<Arg>>,
     /// Code has picked among the files that a wildcard matched, so not all of them are touched.
     pub filtered: bool,
+    pub strictness: Strictness,
     /// For a trail: the commands that feed standard input, the exported variables, and the host.
     pub upstream: Range<usize>,
     pub environment: Rc<Vec<String>>,
@@ -61,6 +63,9 @@ pub struct Shell<'s> {
     pub touches: Vec<Touch>,
     pub trail: Option<Trail<'s>>,
     pub fuel: usize,
+    /// See `status`.
+    pub unchecked: bool,
+    pub may_have_left: bool,
     depth: usize,
     code_depth: usize,
 }
@@ -80,14 +85,24 @@ impl<'s> Shell<'s> {
             touches: Vec::new(),
             trail: None,
             fuel: FUEL,
+            unchecked: false,
+            may_have_left: false,
             depth: 0,
             code_depth: 0,
         }
     }
 
     pub fn into_touches(self) -> Vec<Touch> {
-        let mut seen = HashSet::new();
-        self.touches.iter().filter(|touch| seen.insert(*touch)).cloned().collect()
+        let (mut places, mut once) = (HashMap::new(), Vec::new());
+        for touch in self.touches {
+            let same = Touch { unchecked: false, ..touch.clone() };
+            let place = *places.entry(same).or_insert(once.len());
+            match once.get_mut(place) {
+                Some(Touch { unchecked, .. }) => *unchecked &= touch.unchecked,
+                None => once.push(touch),
+            }
+        }
+        once
     }
 
     /// Parses and follows a script in the current scope.

@@ -114,6 +114,7 @@ impl Shell<'_> {
             code_from: Vec::new(),
             host: self.scope.host.as_deref().map(String::from),
             script: self.shown_by.clone(),
+            unchecked: self.is_unchecked(),
             runs_others: false,
         };
         Ok(Outer(self.trail.as_mut().and_then(|trail| {
@@ -303,7 +304,7 @@ impl Shell<'_> {
     /// Follows what it can of text that does not parse: lines, their parts, or bare words.
     pub fn piece_by_piece(&mut self, text: &str) {
         let Some(trail) = &mut self.trail else { return };
-        trail.unparsed = true;
+        (trail.unparsed, self.unchecked) = (true, true);
         for line in text.lines() {
             if self.source(line, None).is_ok() {
                 continue;

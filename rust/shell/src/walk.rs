@@ -4,9 +4,10 @@ use crate::Result;
 use crate::shell::{SILENT, Shell, Stream};
 use crate::word::{Arg, UNKNOWN};
 use brush_parser::ast::{
-    AndOr, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
-    CompoundCommand, CompoundList, ExtendedTestExpr, ForClauseCommand, IfClauseCommand, IoRedirect,
-    Pipeline, ProcessSubstitutionKind, Program, RedirectList, SeparatorOperator, SimpleCommand,
+    AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, Command,
+    CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, CompoundListItem,
+    ExtendedTestExpr, ForClauseCommand, IfClauseCommand, IoRedirect, Pipeline,
+    ProcessSubstitutionKind, Program, RedirectList, SeparatorOperator, SimpleCommand,
 };
 use std::rc::Rc;
 
@@ -17,33 +18,45 @@ const DECLARERS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset
 
 impl Shell<'_> {
     pub fn program(&mut self, program: &Program, stdin: Option<&str>) -> Result<Stream> {
-        let mut output = SILENT;
-        for list in &program.complete_commands {
-            append(&mut output, self.list(list, stdin)?);
+        self.items(program.complete_commands.iter().flat_map(|list| &list.0), stdin)
+    }
+
+    pub fn list(&mut self, list: &CompoundList, stdin: Option<&str>) -> Result<Stream> {
+        self.items(list.0.iter(), stdin)
+    }
+
+    fn items<'i>(
+        &mut self,
+        items: impl Iterator<Item = &'i CompoundListItem>,
+        stdin: Option<&str>,
+    ) -> Result<Stream> {
+        let (mut output, mut items) = (SILENT, items.peekable());
+        while let Some(CompoundListItem(chain, separator)) = items.next() {
+            let run = |shell: &mut Shell| shell.chain(chain, stdin);
+            let more = if matches!(separator, SeparatorOperator::Async) {
+                self.checked_if(false, |shell| shell.subshell(run))
+            } else {
+                let stops = self.scope.strictness.errexit && chain.additional.is_empty();
+                self.checked_if(stops || items.peek().is_none(), run)
+            };
+            append(&mut output, more?);
         }
         Ok(output)
     }
 
-    pub fn list(&mut self, list: &CompoundList, stdin: Option<&str>) -> Result<Stream> {
-        let mut output = SILENT;
-        for item in &list.0 {
-            let run = |shell: &mut Shell| {
-                let mut output = shell.pipeline(&item.0.first, stdin)?;
-                for next in &item.0.additional {
-                    match next {
-                        AndOr::And(pipeline) => {
-                            append(&mut output, shell.pipeline(pipeline, stdin)?)
-                        }
-                        AndOr::Or(pipeline) => {
-                            output =
-                                shell.branches([pipeline], true, |s, p| s.pipeline(p, stdin))?
-                        }
-                    }
+    fn chain(&mut self, chain: &AndOrList, stdin: Option<&str>) -> Result<Stream> {
+        let last_or = chain.additional.iter().rposition(|next| matches!(next, AndOr::Or(_)));
+        let mut output = self.checked_if(last_or.is_none(), |s| s.pipeline(&chain.first, stdin))?;
+        for (at, next) in chain.additional.iter().enumerate() {
+            match next {
+                AndOr::And(pipeline) => {
+                    let more = self.checked_if(last_or < Some(at), |s| s.pipeline(pipeline, stdin));
+                    append(&mut output, more?)
                 }
-                Ok(output)
-            };
-            let background = matches!(item.1, SeparatorOperator::Async);
-            append(&mut output, if background { self.subshell(run) } else { run(self) }?);
+                AndOr::Or(pipeline) => {
+                    output = self.branches([pipeline], true, |s, p| s.pipeline(p, stdin))?
+                }
+            }
         }
         Ok(output)
     }
@@ -51,16 +64,17 @@ impl Shell<'_> {
     fn pipeline(&mut self, pipeline: &Pipeline, stdin: Option<&str>) -> Result<Stream> {
         self.spend(COMMAND_COST)?;
         if let [command] = pipeline.seq.as_slice() {
-            return self.command(command, stdin);
+            return self.checked_if(!pipeline.bang, |shell| shell.command(command, stdin));
         }
         let (mut stream, first) = (None, self.noted());
         for (index, command) in pipeline.seq.iter().enumerate() {
             let input = if index == 0 { stdin } else { stream.as_deref() };
+            let counts = self.scope.strictness.pipefail || index + 1 == pipeline.seq.len();
             stream = self.subshell(|shell| {
                 if index > 0 {
                     shell.scope.upstream = first..shell.noted();
                 }
-                shell.command(command, input)
+                shell.checked_if(counts && !pipeline.bang, |shell| shell.command(command, input))
             })?;
         }
         Ok(stream)
@@ -91,7 +105,11 @@ impl Shell<'_> {
         redirects: &Option<RedirectList>,
         stdin: Option<&str>,
     ) -> Result<Stream> {
-        self.redirected(&all(redirects), stdin, |shell, stdin| shell.compound(compound, stdin))
+        let is_group =
+            matches!(compound, CompoundCommand::BraceGroup(_) | CompoundCommand::Subshell(_));
+        self.redirected(&all(redirects), stdin, |shell, stdin| {
+            shell.checked_if(is_group, |shell| shell.compound(compound, stdin))
+        })
     }
 
     fn compound(&mut self, compound: &CompoundCommand, stdin: Option<&str>) -> Result<Stream> {
@@ -168,7 +186,7 @@ impl Shell<'_> {
         let mut end = optional.then(|| start.clone());
         for branch in branches {
             self.scope.cwd = start.clone();
-            run(self, branch)?;
+            self.checked_if(false, |shell| run(shell, branch))?;
             let cwd = self.scope.cwd.take();
             end = Some(cwd.filter(|cwd| end.is_none_or(|end| end.as_ref() == Some(cwd))));
         }
@@ -246,7 +264,8 @@ impl Shell<'_> {
         kind: &ProcessSubstitutionKind,
         list: &CompoundList,
     ) -> Result<Stream> {
-        let output = self.subshell(|shell| shell.nested(|shell| shell.list(list, None)))?;
+        let run = |shell: &mut Shell| shell.nested(|shell| shell.list(list, None));
+        let output = self.checked_if(false, |shell| shell.subshell(run))?;
         Ok(output.filter(|_| matches!(kind, ProcessSubstitutionKind::Read)))
     }
 

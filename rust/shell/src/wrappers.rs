@@ -5,6 +5,7 @@ use crate::options::Options;
 use crate::programs::Use;
 use crate::scripts::Language;
 use crate::shell::{Shell, Stream};
+use crate::status::Strictness;
 use crate::word::{Arg, UNKNOWN, is_listing, is_name};
 use crate::{Effect, Result};
 
@@ -83,6 +84,7 @@ impl Shell<'_> {
 
     fn child_shell(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<Stream> {
         let options = Options::leading(args, "o O rcfile init-file");
+        self.scope.strictness = Strictness { errexit: options.has("e"), pipefail: false };
         match (options.operands.as_slice(), stdin) {
             _ if options.has("n") => Ok(None),
             ([script, rest @ ..], _) if options.has("c") => {

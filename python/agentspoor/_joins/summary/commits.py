@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentspoor._joins.summary.deeds import CallKey, Deeds, call_key
 from agentspoor._model.summary import Commit
@@ -13,7 +14,7 @@ from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
     from agentspoor._engine.chunks import RawDeed
-    from agentspoor._engine.rows import Made
+    from agentspoor._engine.rows import DeedRow, Made
 
 # A message's first line: in a here-document, in either kind of quotes, or as one word.
 _SUBJECT = re.compile(
@@ -24,46 +25,101 @@ _SUBJECT = re.compile(
 _PATIENCE = 8
 
 
-def _subject(command: str) -> str | None:
-    found = _SUBJECT.search(command)
-    return found[found.lastindex or 0].strip() if found else None
+class _Found(NamedTuple):
+    hash: str | None
+    subject: str | None
+    # The result that shows it, if one does.
+    result: RawDeed | None
+    uncertain: bool = False
 
 
-def _announcements(deeds: Deeds) -> dict[CallKey, list[tuple[Made, RawDeed]]]:
+def _command(row: DeedRow) -> str:
+    return row["ran_instead"] or row["command"] or ""
+
+
+def _subjects(row: DeedRow) -> Iterator[str]:
+    return (found[found.lastindex or 0].strip() for found in _SUBJECT.finditer(_command(row)))
+
+
+def _may_be_from(made: Made, result: DeedRow, call: DeedRow) -> bool:
+    """Whether another call's result can hold what this call printed in the background."""
+    ends_here = result["line"] is not None and result["line"] == call["result_line"]
+    return ends_here or made["subject"] in _command(call)
+
+
+def _announcements(deeds: Deeds) -> dict[CallKey, list[_Found]]:
     """By the call that made each commit. Any output can quote such a line, as a log does."""
-    made: dict[CallKey, list[tuple[Made, RawDeed]]] = {}
-    recent: deque[tuple[CallKey, str]] = deque(maxlen=_PATIENCE)
+    made: dict[CallKey, list[_Found]] = {}
+    recent: deque[DeedRow] = deque(maxlen=_PATIENCE)
     seen: set[str] = set()
     for row, source in deeds.rows:
         key = call_key(row)
         if row["git"] and row["outcome"] != "denied":
             made[key] = []
-            recent.appendleft((key, row["command"] or ""))
+            recent.appendleft(row)
         for commit in row["made"]:
-            late = (own for own, text in recent if not made[own] and commit["subject"] in text)
-            owner = key if key in made else next(late, None)
+            late = (call_key(own) for own in recent if _may_be_from(commit, row, own))
+            owner = key if key in made else next((own for own in late if not made[own]), None)
             if owner and commit["hash"] not in seen:
                 seen.add(commit["hash"])
-                made[owner].append((commit, (row, source)))
+                made[owner].append(_Found(commit["hash"], commit["subject"], (row, source)))
     return made
 
 
+def _without_quoted(row: DeedRow, announced: list[_Found]) -> list[_Found]:
+    """More announcements than commands: those that the command does not word were only shown."""
+    if len(announced) <= len(row["git"]) or any(own["verb"] != "commit" for own in row["git"]):
+        return announced
+    return [own for own in announced if own.subject and own.subject in _command(row)] or announced
+
+
+def _unannounced(
+    row: DeedRow, announced: list[_Found], results: list[RawDeed], known: set[str | None]
+) -> Iterator[_Found]:
+    """`known` are the hashes of earlier commits, which a log shows too."""
+    asked = [own for own in row["git"] if own["verb"] == "commit"]
+    said = {own.subject for own in announced}
+    worded = zip(asked, chain(_subjects(row), repeat(None)), strict=False)
+    left = [(own, subject) for own, subject in worded if subject not in said]
+    logged = {
+        made["subject"]: _Found(made["hash"], made["subject"], result)
+        for result in results
+        for made in reversed(result[0]["logged"])
+        if made["hash"] not in known
+    }
+    is_empty = any(result["made_nothing"] for result, _ in results)
+    for own, subject in left[: max(len(asked) - len(announced), 0)]:
+        is_checked, outcome = not own["unchecked"], row["outcome"]
+        if is_empty or (outcome == "failed" and is_checked and own["is_last"]):
+            continue
+        if subject in logged:
+            yield logged[subject]
+        elif outcome == "ok" and is_checked:
+            yield _Found(None, subject, None)
+        # Where git could be heard, its silence means that it made none.
+        elif own["is_muffled"] or outcome not in ("ok", "failed"):
+            yield _Found(None, subject, None, uncertain=True)
+
+
+def _merges(results: list[RawDeed]) -> list[_Found]:
+    result = max(results, key=lambda own: own[0]["merges"], default=None)
+    return [_Found(None, None, result)] * result[0]["merges"] if result else []
+
+
 def commits(deeds: Deeds) -> Iterator[Commit]:
-    announced = _announcements(deeds)
-    for call in (deed for deed in deeds.rows if deed[0]["git"]):
+    announced, known = _announcements(deeds), set[str | None]()
+    for call in (own for own in deeds.rows if own[0]["git"] and own[0]["outcome"] != "denied"):
         row, key = call[0], call_key(call[0])
-        found: list[tuple[str | None, str | None, list[RawDeed]]] = [
-            (made["hash"], made["subject"], [call, result])
-            for made, result in announced.pop(key, ())
-        ]
-        is_empty = any(result["made_nothing"] for result, _ in deeds.results.get(key, ()))
-        if not found and row["git"] == "commit" and row["outcome"] == "ok" and not is_empty:
-            found = [(None, _subject(row["ran_instead"] or row["command"] or ""), [call])]
-        for hash, subject, evidence in found:
+        results = deeds.results.get(key, [])
+        found = _without_quoted(row, announced.pop(key, []))
+        found = [*found, *_unannounced(row, found, results, known), *_merges(results)]
+        for own in found:
+            known.add(own.hash)
             yield Commit(
-                hash=hash,
-                subject=subject,
+                hash=own.hash,
+                subject=own.subject,
                 time=from_micros(row["time"]),
                 agent_id=row["agent_id"],
-                locations=tuple(map(deeds.location, evidence)),
+                uncertain=own.uncertain,
+                locations=tuple(map(deeds.location, filter(None, (call, own.result)))),
             )

@@ -12,8 +12,8 @@ from agentspoor._joins.copies import ORIGIN_RANK, is_unique_id
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import Selection
 from agentspoor._model.record import finished
-from agentspoor._model.records import Location, Prompt
-from agentspoor._model.summary import Call
+from agentspoor._model.records import Prompt
+from agentspoor._model.summary import Call, Citation
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ class Deeds:
         ]
         read.sort(key=lambda deed: (chosen.turns.get(deed[1].path, 0), deed[1].path))
         self.account = scanner.account()
-        self.rows = _in_time_order(self._once(read))
+        self.copied_calls = sum(row["mark"] == "copied" for row, _ in read)
+        self.rows = _in_time_order(self._once([own for own in read if own[0]["mark"] != "copied"]))
         self.calls = [deed for deed in self.rows if deed[0]["type"] == "call"]
         self.results: defaultdict[CallKey, list[RawDeed]] = defaultdict(list)
         for row, source in self.rows:
@@ -91,8 +92,19 @@ class Deeds:
         originals = set(map(id, kept.values()))
         return [deed for deed in read if id(deed[0]) in originals]
 
-    def location(self, deed: RawDeed) -> Location:
-        return Location(path=self.overlay.path(deed[1].path), line=deed[0]["line"])
+    def location(self, deed: RawDeed) -> Citation:
+        row, path = deed[0], self.overlay.path(deed[1].path)
+        return Citation(path=path, line=row["line"], call_id=row["call_id"])
+
+    def failures(self) -> Iterator[RawDeed]:
+        """A look at a running command fails when that does, which is no second failure."""
+        exits: set[tuple[str, int | None]] = set()
+        for row, source in (own for own in self.calls if own[0]["outcome"] == "failed"):
+            exit, is_shell = (source.path, row["exit_code"]), row["kind"] == "shell"
+            if is_shell and row["command"] and row["exit_code"]:
+                exits.add(exit)
+            if row["command"] or not (is_shell and exit in exits):
+                yield row, source
 
     def call(self, deed: RawDeed) -> Call:
         row, call = deed[0], self.overlay.placed(Call, *deed)

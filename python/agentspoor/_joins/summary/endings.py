@@ -13,8 +13,8 @@ from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import Selection, select
 from agentspoor._joins.summary.deeds import Deeds
 from agentspoor._model.options import Options
-from agentspoor._model.records import Agent, Link, Location, Session
-from agentspoor._model.summary import AgentEnding, Status
+from agentspoor._model.records import Agent, Link, Session
+from agentspoor._model.summary import AgentEnding, Citation, Status
 from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
@@ -90,11 +90,11 @@ class _Evidence:
             if row["mark"] == "ending" or row["type"] in ("call", "brief", "prompt")
         }
 
-    def _of_call(self, call: RawDeed) -> tuple[Status, Location | None]:
+    def _of_call(self, call: RawDeed) -> tuple[Status, Citation | None]:
         line, path = call[0]["result_line"], self._deeds.overlay.path(call[1].path)
-        return _status(call[0]), Location(path=path, line=line) if line else None
+        return _status(call[0]), Citation(path=path, line=line) if line else None
 
-    def _by_parent(self, agent: Agent) -> tuple[Status, Location | None]:
+    def _by_parent(self, agent: Agent) -> tuple[Status, Citation | None]:
         key = (agent.spawn.path, agent.spawn.call_id)
         spawn = self._calls.get(key)
         resume = self._resumes.get(agent.agent_id)
@@ -109,12 +109,17 @@ class _Evidence:
         is_shared = self._siblings[key] > 1 and status != "completed"
         return ("unknown", None) if is_shared else (status, where)
 
-    def of(self, agent: Agent) -> tuple[Status, Location | None]:
+    def of(self, agent: Agent) -> tuple[Status, Citation | None]:
         """With the record that shows it."""
         status, where = self._by_parent(agent)
         latest = self._latest.get(agent.agent_id)
         has_ended = latest is not None and latest[0]["mark"] == "ending"
-        if latest and has_ended and (status in ("running", "unknown") or not where):
+        # A parent's result may only have said that the agent started, so its own end comes first.
+        if (
+            latest
+            and has_ended
+            and (status in ("running", "unknown", _status(latest[0])) or not where)
+        ):
             return _status(latest[0]), self._deeds.location(latest)
         return status, where
 
@@ -134,7 +139,9 @@ def agent_endings(session: Session, chosen: Selection, deeds: Deeds) -> Iterator
             and agent.agent_id not in inline
             and deeds.overlay.harnesses[session.harness].facts["agents_have_files"]
         )
-        start = Location(path=spawn.path or agent.path, line=spawn.line if spawn.path else 1)
+        start = Citation(path=agent.path, line=1)
+        if spawn.path:
+            start = Citation(path=spawn.path, line=spawn.line, call_id=spawn.call_id)
         yield AgentEnding(
             agent_id=agent.agent_id,
             agent_type=agent.agent_type,

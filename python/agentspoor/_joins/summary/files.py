@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -11,8 +12,8 @@ from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.findings import Attribution, Hits, time_order
 from agentspoor._joins.selection import Selection
 from agentspoor._joins.summary.deeds import Deeds, call_key
-from agentspoor._model.records import Change, Location
-from agentspoor._model.summary import ChangedFile
+from agentspoor._model.records import Change
+from agentspoor._model.summary import ChangedFile, Citation
 
 if TYPE_CHECKING:
     from agentspoor._engine.requests import BlameQuestion
@@ -25,11 +26,14 @@ _EVERY_FILE: BlameQuestion = {
     "possible": False,
     "counts": True,
 }
+_HOME = re.compile(r"(?:/home|/Users|[A-Z]:/Users)/[^/]+|/root\b")
 
 
 class _Counted(NamedTuple):
     change: Change
+    path: str
     lines: Lines | None
+    is_proven: bool
 
 
 def _lines(row: HitRow, deeds: Deeds) -> Lines | None:
@@ -56,31 +60,41 @@ def _changes(chosen: Selection, deeds: Deeds) -> Iterator[_Counted]:
         and chosen.takes(source.path, row["session_id"], row["agent_id"])
     )
     for finding, group in Attribution(chosen.plan, job, []).groups(hits):
-        if _may_have_worked(change := cast("Change", finding)):
-            yield _Counted(change, _lines(group.row, deeds))
+        change, blamed = cast("Change", finding), group.row["blamed"]
+        assert blamed
+        if _may_have_worked(change):
+            path = "~/" * blamed["in_home"] + (change.target or "")
+            is_proven = change.outcome == "ok" and not blamed["unchecked"]
+            yield _Counted(change, path, _lines(group.row, deeds), is_proven)
 
 
 def _file(path: str, changes: list[_Counted]) -> ChangedFile:
-    proven = [own for own in changes if own.change.outcome == "ok"]
-    counted = proven or changes
+    counted = [own for own in changes if own.change.outcome == "ok"] or changes
+    effect = changes[-1].change.effect
     shown = [own.lines for own in counted if own.lines]
     return ChangedFile(
         path=path,
-        effect=counted[-1].change.effect,
+        effect=effect,
         calls=len(changes),
         added=sum(lines["added"] for lines in shown) if shown else None,
         removed=sum(lines["removed"] for lines in shown) if shown else None,
         estimated=len(shown) < len(changes) or not all(lines["is_exact"] for lines in shown),
         inferred=all(own.change.inferred for own in counted),
-        uncertain=not proven,
-        locations=tuple(Location(path=own.path, line=own.line) for own, _ in changes),
+        uncertain=not any(own.is_proven and own.change.effect == effect for own in changes),
+        locations=tuple(
+            Citation(path=own.path, line=own.line, call_id=own.call_id) for own, *_ in changes
+        ),
     )
 
 
 def changed_files(chosen: Selection, deeds: Deeds) -> tuple[ChangedFile, ...]:
     """In the order of their first changes."""
     by_path: dict[str, list[_Counted]] = {}
-    changes = _changes(chosen, deeds)
-    for own in sorted(changes, key=lambda own: (time_order(own.change), own.change.target)):
-        by_path.setdefault(own.change.target or "", []).append(own)
+    changes = sorted(_changes(chosen, deeds), key=lambda own: (time_order(own.change), own.path))
+    spelled = {own.path for own in changes}
+    for own in changes:
+        # A transcript does not say where `~` is, but another call may spell the same file out.
+        home = own.path.startswith("~/") and _HOME.match((own.change.cwd or "").replace("\\", "/"))
+        whole = home[0] + own.path[1:] if home else own.path
+        by_path.setdefault(whole if whole in spelled else own.path, []).append(own)
     return tuple(_file(path, own) for path, own in by_path.items())

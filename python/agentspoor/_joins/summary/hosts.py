@@ -19,9 +19,10 @@ def contacted_hosts(deeds: Deeds) -> tuple[ContactedHost, ...]:
         if row["type"] == "result" or row["outcome"] == "denied" or not row["tool"]:
             continue
         results = deeds.results.get(call_key(row), ())
-        answered = [host for result, _ in results for host in result["hosts"]]
-        proven.update(answered, row["hosts"] if row["outcome"] == "ok" else ())
-        for host in dict.fromkeys([*row["hosts"], *answered]):
+        answered = [host["name"] for result, _ in results for host in result["hosts"]]
+        checked = (host["name"] for host in row["hosts"] if not host["unchecked"])
+        proven.update(answered, checked if row["outcome"] == "ok" else ())
+        for host in dict.fromkeys([*(host["name"] for host in row["hosts"]), *answered]):
             calls.setdefault(host, []).append((row, source))
     return tuple(
         ContactedHost(

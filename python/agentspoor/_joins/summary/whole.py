@@ -21,9 +21,9 @@ from agentspoor._joins.summary.files import changed_files
 from agentspoor._joins.summary.hosts import contacted_hosts
 from agentspoor._joins.summary.modes import mode_periods
 from agentspoor._joins.tallies import Counted, counted
-from agentspoor._model.records import Alert, Location, Session
+from agentspoor._model.records import Alert, Session
 from agentspoor._model.stats import Tokens
-from agentspoor._model.summary import Summary
+from agentspoor._model.summary import Citation, Summary
 
 if TYPE_CHECKING:
     from agentspoor._engine.chunks import RawHit
@@ -52,16 +52,18 @@ def _tokens(parts: list[Counted]) -> dict[str, Tokens]:
     return {
         model: Tokens(**{name: own.get(name) for name in Tokens.__dataclass_fields__})
         for model, own in sorted(sums.items(), key=lambda item: (-item[1]["output"], item[0]))
+        if own.total()
     }
 
 
-def _cost(parts: list[Counted]) -> tuple[float | None, Location | None]:
+def _cost(parts: list[Counted]) -> tuple[float | None, Citation | None]:
     costs = [(cost, part) for part in parts if (cost := part.tally["cost"])]
-    if not costs:
+    # A harness that knows no price records 0.
+    if not any(cost["usd"] for cost, _ in costs):
         return None, None
     last, part = max(costs, key=lambda own: (not own[1].tally["agent_id"], own[1].path))
     total = round(sum(cost["usd"] for cost, _ in costs), 8)
-    return total, Location(path=Path(part.path), line=last["line"])
+    return total, Citation(path=Path(part.path), line=last["line"])
 
 
 def summarise(session: Session, chosen: Selection, rules: Rules) -> Summary:
@@ -81,13 +83,14 @@ def summarise(session: Session, chosen: Selection, rules: Rules) -> Summary:
         commands=tuple(map(deeds.call, ran)),
         hosts=contacted_hosts(deeds),
         commits=tuple(commits(deeds)),
-        failed=tuple(deeds.call(own) for own in deeds.calls if own[0]["outcome"] == "failed"),
+        failed=tuple(map(deeds.call, deeds.failures())),
         denied=tuple(deeds.call(own) for own in deeds.calls if own[0]["outcome"] == "denied"),
         alerts=tuple(_alerts(chosen, rules)),
         permission_modes=tuple(mode_periods(everything, agents)),
         agents=agents,
         calls=len(deeds.calls),
         unknown_calls=sum(row["outcome"] == "unknown" for row, _ in deeds.calls),
+        copied_calls=deeds.copied_calls,
         tokens_by_model=_tokens(parts),
         cost_usd=cost,
         cost_location=cost_location,

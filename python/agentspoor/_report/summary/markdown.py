@@ -47,12 +47,12 @@ def markdown_lines(summary: Summary, sections: list[Section], filters: str) -> I
         yield from ("", f"## {heading(section)}", "")
         for item in section.items:
             label = item.label and f"**{_words(item.label)}**"
-            cite = (_code(sources.cited(names[at.path], at.line)) for at in item.locations[:1])
+            cite = (_code(sources.cited(names[at.path], at)) for at in item.locations[:1])
             said = [": ".join(filter(None, (_code(item.text), _words(item.note)))), *cite]
             yield " ".join(filter(None, ("-", label, " — ".join(filter(None, said)))))
             if item.detail:
                 yield f"  - {_code(item.detail)}"
         if section.omitted:
-            yield f"- and {section.omitted:,} more"
+            yield f"- and {section.omitted:,} more; `--full` lists them"
     yield from ("", "## Sources", "")
     yield from (f"- {_code(path)}" for path in names or [summary.session.path])

@@ -1,14 +1,15 @@
 """What a summary says, in no format yet. The product's words and recorded text are kept apart."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from agentspoor._model.records import Alert, Location
+from agentspoor._model.records import Alert
 from agentspoor._model.stats import Tokens
-from agentspoor._model.summary import AgentEnding, Call, ChangedFile, Summary
+from agentspoor._model.summary import AgentEnding, Call, ChangedFile, Citation, Summary
 from agentspoor._model.text import brief, inert, one_line, plural
 from agentspoor._report.parts import agent_name, outcome_words, rewrite
 
@@ -20,6 +21,8 @@ _WEIGHTY = re.compile(
     r"(?<![\w/.-])(push|reset|rebase|merge|create|delete|apply|deploy|publish|release|install"
     r"|migrate|drop|restart|p?kill|sudo|rm|chmod|ssh|scp)(?![\w/.-])"
 )
+# Agents start many commands like this, and the rest says more.
+CD = re.compile(r"^cd \S+ && ")
 _HERE = ("localhost", "127.0.0.1", "::1")
 _LEVELS = {"critical": "red", "high": "red", "medium": "yellow", "low": "dim"}
 _OUTCOMES = {"ok": "green", "failed": "red", "denied": "yellow", "unknown": "yellow"}
@@ -31,7 +34,7 @@ class Item(NamedTuple):
 
     label: str
     text: str
-    locations: tuple[Location, ...] = ()
+    locations: tuple[Citation, ...] = ()
     note: str = ""
     detail: str = ""
     colour: str = "dim"
@@ -46,14 +49,16 @@ class Section(NamedTuple):
     # What the items stand for, if that is not their number.
     extent: str = ""
     omitted: int = 0
+    # Each citation of an item is a call that `extent` counts.
+    counts_calls: bool = False
     # More would drown the other sections, even where there is room.
     most: int = _LINES
     # Of the room, if not all fit.
     share: int = 1
 
 
-def _at(record: Call | Alert) -> tuple[Location, ...]:
-    return (Location(path=record.path, line=record.line),)
+def _at(record: Call | Alert) -> tuple[Citation, ...]:
+    return (Citation(path=record.path, line=record.line, call_id=record.call_id),)
 
 
 def _notes(*notes: object) -> str:
@@ -74,7 +79,7 @@ class _Clock:
 def _prompts(summary: Summary, clock: _Clock) -> Iterator[Item]:
     last = len(summary.prompts) - 1
     for at, prompt in enumerate(summary.prompts):
-        where = (Location(path=prompt.path, line=prompt.line),)
+        where = (Citation(path=prompt.path, line=prompt.line),)
         # The first and the last frame the session. Of the rest, long ones say more than "yes".
         weight = 1000 if at in (0, last) else min(len(prompt.text), 200)
         yield Item(clock(prompt.time), brief(prompt.text, 2 * _LONGEST), where, weight=weight)
@@ -88,9 +93,11 @@ def _file(file: ChangedFile, cwd: str | None) -> Item:
         label = f"{'~' * file.estimated}+{file.added:,} -{file.removed:,}"
     size = (file.added or 0) + (file.removed or 0)
     is_scratch = file.path.startswith(("/tmp/", "/private/tmp/", "/var/folders/"))
+    # Its folder is unknown, so it must not read as a path in the project.
+    is_partial = bool(home) and not re.match(r"/|~/|[A-Z]:", file.path)
     return Item(
         label,
-        inert(path.relative_to(home) if is_inside else file.path),
+        inert(path.relative_to(home) if is_inside else "…/" * is_partial + file.path),
         file.locations,
         _notes(
             file.calls > 1 and plural(file.calls, "call"),
@@ -109,7 +116,7 @@ def _what(call: Call) -> str:
     return brief(f"{call.tool or ''} {call.target or call.text}", _LONGEST)
 
 
-def _alike(calls: Iterable[Call]) -> Iterator[tuple[Call, tuple[Location, ...]]]:
+def _alike(calls: Iterable[Call]) -> Iterator[tuple[Call, tuple[Citation, ...]]]:
     """The same call with the same end is listed once."""
     groups: dict[object, list[Call]] = {}
     for call in calls:
@@ -119,7 +126,7 @@ def _alike(calls: Iterable[Call]) -> Iterator[tuple[Call, tuple[Location, ...]]]
         yield group[0], tuple(place for call in group for place in _at(call))
 
 
-def _times(places: tuple[Location, ...]) -> str:
+def _times(places: tuple[Citation, ...]) -> str:
     return f"{len(places):,} times" if len(places) > 1 else ""
 
 
@@ -127,7 +134,11 @@ def _commands(summary: Summary) -> Iterator[Item]:
     felt = {place for file in summary.files for place in file.locations}
     felt |= {place for own in summary.hosts if own.host not in _HERE for place in own.locations}
     # Those that failed have their own section.
-    for call, places in _alike(own for own in summary.commands if own.outcome != "failed"):
+    ran = (own for own in summary.commands if own.outcome != "failed")
+    earlier: Counter[str] = Counter()
+    for call, places in _alike(ran):
+        # A fifth run of a formatter says less than the first of anything else.
+        earlier[start := " ".join(CD.sub("", _what(call)).split()[:2])] += 1
         yield Item(
             "typed" if call.role == "asked" else call.outcome or "unknown",
             _what(call),
@@ -137,7 +148,8 @@ def _commands(summary: Summary) -> Iterator[Item]:
             _OUTCOMES.get(call.outcome or "", "dim"),
             weight=2 * bool(_WEIGHTY.search(call.command or ""))
             + (places[0] in felt)
-            + len(places) / 1000,
+            + len(places) / 1000
+            - min(earlier[start] - 1, 4) / 2,
         )
 
 
@@ -209,7 +221,7 @@ def _tokens(model: str, tokens: Tokens) -> Item:
 def _spending(summary: Summary) -> Iterator[Item]:
     yield from (_tokens(model, tokens) for model, tokens in summary.tokens_by_model.items())
     if (usd := summary.cost_usd) is not None and summary.cost_location:
-        note = f"${usd:,.{2 if usd >= 0.1 else 4}f}, as the harness recorded it"
+        note = f"${usd:,.{2 if usd >= 0.1 else 4}f} in all, by the harness's own records"
         yield Item("", "", (summary.cost_location,), note, weight=1)
 
 
@@ -224,19 +236,29 @@ def sections(summary: Summary) -> list[Section]:
     commits = [
         Item(own.hash or "no hash", brief(own.subject or "", _LONGEST), own.locations[::-1], note)
         for own in summary.commits
-        for note in ["" if own.hash else "git announced nothing"]
+        for note in [
+            _notes(not own.subject and "subject not shown", own.uncertain and "not confirmed")
+        ]
     ]
     files = [_file(file, summary.session.cwd) for file in summary.files]
-    setbacks = f"{len(summary.failed):,} failed, {len(summary.denied):,} refused"
+    cancelled = sum(call.outcome_reason == "cancelled" for call in summary.denied)
+    setbacks = f"{len(summary.failed):,} failed, {len(summary.denied) - cancelled:,} refused"
+    setbacks += f", {cancelled:,} cancelled" * bool(cancelled)
     ran = sum(call.outcome != "failed" for call in summary.commands)
     return [
         Section("Asked", list(_prompts(summary, clock))),
-        Section("Alerts", list(_alerts(summary)), f"{len(summary.alerts):,}"),
+        Section("Alerts", list(_alerts(summary)), f"{len(summary.alerts):,}", counts_calls=True),
         Section("Files changed", files, share=2),
-        Section("Commands that mattered", list(_commands(summary)), f"{ran:,}", most=10),
+        Section(
+            "Commands that mattered",
+            list(_commands(summary)),
+            f"{ran:,}",
+            counts_calls=True,
+            most=10,
+        ),
         Section("Hosts contacted", hosts),
         Section("Commits", commits),
-        Section("Failed or refused", list(_setbacks(summary)), setbacks),
+        Section("Failed or refused", list(_setbacks(summary)), setbacks, counts_calls=True),
         Section("Permission modes", list(_modes(summary, clock))),
         Section("Subagents", list(map(_agent, summary.agents))),
         Section("Tokens and cost", list(_spending(summary)), "-"),
@@ -252,9 +274,10 @@ def _cut(section: Section, most: int) -> Section:
     """A line that says "and 1 more" could as well show it."""
     if len(section.items) <= most + 1:
         return section
-    heaviest = sorted(range(len(section.items)), key=lambda at: -section.items[at].weight)[:most]
-    items = [section.items[at] for at in sorted(heaviest)]
-    return section._replace(items=items, omitted=len(section.items) - most)
+    whole = section.items
+    order = sorted(range(len(whole)), key=lambda at: -whole[at].weight)
+    omitted = sum(len(whole[at].locations) if section.counts_calls else 1 for at in order[most:])
+    return section._replace(items=[whole[at] for at in sorted(order[:most])], omitted=omitted)
 
 
 def fitted(whole: list[Section]) -> list[Section]:
@@ -272,12 +295,18 @@ def caveats(summary: Summary, whole: list[Section]) -> Iterator[str]:
     calls = plural(summary.calls, "call")
     unknown = summary.unknown_calls
     yield f"{calls} in all" + (f"; how {unknown:,} of them ended is unknown." if unknown else ".")
-    if empty := [section.title.lower() for section in whole if not section.items]:
+    empty = [section.title.lower() for section in whole if not section.items]
+    # Commands that failed are in another section.
+    if empty := [title for title in empty if not (summary.commands and "commands" in title)]:
         yield f"None recorded: {', '.join(empty).replace('asked', 'prompts')}."
     if any(
         own.estimated and own.added is not None and own.effect == "write" for own in summary.files
     ):
         yield "~ marks a count that leaves out what the transcript does not show."
+    if any(
+        own.uncertain for part in (summary.files, summary.hosts, summary.commits) for own in part
+    ):
+        yield '"Not confirmed": its call did not end well, or its own failure would not have shown.'
     if gone := sum(agent.path is None for agent in summary.agents):
         yield f"The work of {plural(gone, 'subagent')} with no transcript may be missing."
     unplaced = summary.calls - sum(period.calls for period in summary.permission_modes)
@@ -285,8 +314,9 @@ def caveats(summary: Summary, whole: list[Section]) -> Iterator[str]:
         yield f"The permission mode of {plural(unplaced, 'call')} is not recorded."
     if summary.session.orphan:
         yield "The main transcript is gone, and its work is missing."
-    if summary.session.forked_from:
+    if summary.session.forked_from or summary.copied_calls:
+        calls = f", with {plural(summary.copied_calls, 'call')}," * bool(summary.copied_calls)
         cost = " The harness may count its cost." if summary.cost_usd is not None else ""
-        yield f"History from before the fork is left out.{cost}"
+        yield f"History from before the fork{calls} is left out.{cost}"
     if summary.account and not summary.account.complete:
         yield "Not everything could be read, so this may be incomplete."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from agentspoor._model.summary import Citation
 from agentspoor._model.text import inert
 from agentspoor._report.summary.sections import Section
 
@@ -20,5 +21,7 @@ def names(sections: Iterable[Section]) -> dict[Path, str]:
     return found
 
 
-def cited(name: str, line: int | None) -> str:
-    return name if line is None else f"{name}:{line}"
+def cited(name: str, at: Citation) -> str:
+    if at.line is not None:
+        return f"{name}:{at.line}"
+    return f"{name}#{inert(at.call_id)}" if at.call_id else name

@@ -10,12 +10,10 @@ from agentspoor._report import fit
 from agentspoor._report.sessions import session_heading
 from agentspoor._report.style import Style
 from agentspoor._report.summary import sources
-from agentspoor._report.summary.sections import Item, Section, caveats, heading
+from agentspoor._report.summary.sections import CD, Item, Section, caveats, heading
 
 # A note goes below its item rather than leave the text less room than this.
 _LEAST_TEXT = 30
-# Agents start many commands like this, and the rest says more.
-_CD = re.compile(r"^cd \S+ && ")
 _UUID = r"([0-9a-f]{4})[0-9a-f]{4}(?:-[0-9a-f]{4}){3}-[0-9a-f]{8}([0-9a-f]{4})"
 # A file's name can start with a time, or be mostly an id.
 _LONG_PARTS = (r"^[\w-]+?-\d\dT[\d-]{9}", "…"), (_UUID, r"\1…\2"), (r"([0-9a-f]{6})\w{8,}", r"\1…")
@@ -47,7 +45,7 @@ def _fitted(item: Item, source: str, width: int, style: Style) -> list[str]:
         text = fit.cut_path(item.text, room - len(note))
     else:
         is_long = fit.columns(item.text) > room - len(note)
-        text = fit.cut(_CD.sub("… ", item.text) if is_long else item.text, room - len(note))
+        text = fit.cut(CD.sub("… ", item.text) if is_long else item.text, room - len(note))
     space = " " * (room - fit.columns(text) - len(note)) if beside else ""
     below = (fit.cut(detail, width), "" if beside else fit.cut_path(source, width))
     first = text + style(note, "dim") + space + style(beside, "dim")
@@ -74,7 +72,7 @@ def summary_lines(
         yield style(heading(section), "bold")
         width = max(len(item.label) for item in section.items)
         for item in section.items:
-            cited = (sources.cited(names[at.path], at.line) for at in item.locations[:1])
+            cited = (sources.cited(names[at.path], at) for at in item.locations[:1])
             yield from _item(item, width, "".join(cited), style)
         if section.omitted:
             yield style(f"  and {section.omitted:,} more; --full lists them", "dim")

@@ -6,7 +6,8 @@ const SUMMARY_TONES = { red: "failed", yellow: "denied", green: "ok" };
 function drawSummary({ sections, caveats }, replay) {
   const panel = $("summary");
   let rowsByPlace;
-  const rowAt = ({ file, line }) => {
+  const rowAt = ({ file, line, call }) => {
+    if (line == null) return call && replay.conversation.rows.find((row) => row.event.call === call);
     rowsByPlace ??= new Map(
       replay.conversation.rows
         .flatMap((row) => [row.event, ...row.results].map((own) => [`${own.file}:${own.line}`, row]))
@@ -16,7 +17,7 @@ function drawSummary({ sections, caveats }, replay) {
   };
   const drawItem = (item) => {
     const onclick = () => {
-      const row = item.line != null && rowAt(item);
+      const row = rowAt(item);
       if (!row) return toast(`The record is in ${item.source}.`);
       replay.go(row, { top: true });
     };

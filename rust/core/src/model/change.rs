@@ -48,7 +48,11 @@ pub fn of_input(input: &Input, reading: &Reading) -> Vec<Change> {
         match step {
             Step::File(file) => changes.push(Change {
                 touch: Touch {
-                    path: resolve(setting.cwd, &file.path),
+                    // As in a command, what lies in the home is known only by the end of its path.
+                    path: match input.below_home(file) {
+                        Some(rest) => resolve(None, rest),
+                        None => resolve(setting.cwd, &file.path),
+                    },
                     effect: file.effect,
                     ..Touch::default()
                 },
@@ -96,6 +100,7 @@ fn guesses(command: &str, cwd: Option<&str>) -> Vec<Touch> {
         path: resolve(cwd, path),
         effect: Effect::Write,
         possible,
+        unchecked: true,
         ..Touch::default()
     };
     redirected.chain(named).filter(|(path, _)| !path.is_empty()).take(MOST).map(written).collect()

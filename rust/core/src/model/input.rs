@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use agentspoor_shell::{HOME, resolve};
+
 use super::{Dialect, Effect};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +20,7 @@ pub struct Input {
     pub briefs: Vec<Brief>,
     /// The tool takes a list of briefs, however many this call has.
     pub is_batch: bool,
+    pub expands_home: bool,
 }
 
 /// The steps of a simple input, read straight from its record.
@@ -97,6 +100,19 @@ pub struct Brief {
 }
 
 impl Input {
+    /// The rest of a file's path, if its tool takes the start for the home folder.
+    pub fn below_home<'a>(&self, file: &'a FileStep) -> Option<&'a str> {
+        file.path.strip_prefix("~/").filter(|_| self.expands_home && !file.in_patch)
+    }
+
+    /// As an `activity` would spell it.
+    pub fn path_of(&self, file: &FileStep, cwd: Option<&str>) -> String {
+        match self.below_home(file) {
+            Some(rest) => resolve(Some(HOME), rest),
+            None => resolve(cwd, &file.path),
+        }
+    }
+
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().filter_map(|step| match step {
             Step::Run { command, .. } => Some(&**command),

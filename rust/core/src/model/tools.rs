@@ -22,6 +22,8 @@ pub struct Tools {
     pub refine: fn(Call, &Owned, &mut Input),
     /// `refine` leaves the steps, their folder and their dialect as they are.
     pub keeps_steps: bool,
+    /// Its file tools take `~/` for the home folder.
+    pub expands_home: bool,
     /// The end of a path as the user's machine knows it, if this path is a sandbox's view of one.
     pub outside_sandbox: fn(&str) -> Option<&str>,
     /// From the result of a write: the file's path, and the text that it held before.
@@ -149,6 +151,7 @@ impl Tools {
         wrapper: None,
         refine: |_, _, _| {},
         keeps_steps: false,
+        expands_home: false,
         outside_sandbox: |_| None,
         overwritten: |_| None,
         written: |_| None,
@@ -193,6 +196,7 @@ impl Tools {
             steps: self.steps(call, arguments),
             target: self.text(arguments, |keys| keys.path),
             url: self.text(arguments, |keys| keys.url),
+            expands_home: self.expands_home,
             ..Input::default()
         };
         if call.spawns || call.messages_an_agent() {
@@ -227,6 +231,7 @@ impl Tools {
             }
         }
         Some(match (call.kind, command, path) {
+            (_, _, Some(path)) if path.word().starts_with(b"~") => return None,
             (_, None, None) => Glance::Nothing,
             (Kind::Shell, Some(command), _) if dialect(call, &Owned::Null) == Dialect::Posix => {
                 Glance::Run(command.str()?)

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use agentspoor_shell::{Command, Setting, activity, host_of};
+use agentspoor_shell::{Command, Setting, Touched, activity, host_of, host_of_socket};
 
 use super::queue::{Queue, Release};
 use super::row;
@@ -17,7 +17,27 @@ use crate::model::{
 use crate::read::{self, Settlement, Sink, State};
 use crate::scan::{Entry, Status, Task, Worker};
 use crate::search::mask::Masker;
-use crate::wire::{Deed, Made, Mark};
+use crate::wire::{Committing, Deed, Host, Made, Mark};
+
+/// Words in the name of an MCP tool that only looks around, and of any that goes to a URL.
+const LOOKS: &[&str] = &[
+    "get",
+    "list",
+    "read",
+    "search",
+    "find",
+    "view",
+    "show",
+    "describe",
+    "resolve",
+    "fetch",
+    "snapshot",
+    "screenshot",
+    "status",
+];
+const VISITS: &[&str] = &["fetch", "navigate", "scrape", "crawl", "download"];
+/// A log starts with the latest commits.
+const MOST_LOGGED: usize = 32;
 
 pub struct Deeds;
 
@@ -28,12 +48,32 @@ struct DeedSink<'a, 'w> {
     modes: HashMap<String, String>,
     /// The calls whose output may name a git remote.
     with_remote: HashSet<String>,
+    with_commit: HashSet<String>,
     ending: Option<Verdict>,
 }
 
 fn has_remote(command: &Command) -> bool {
     command.program == "git"
         && matches!(command.operands().first(), Some(&("push" | "pull" | "fetch")))
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    let own = name.rsplit("__").next().unwrap_or(name);
+    own.split(['_', '-', '.']).any(|word| words.iter().any(|each| word.eq_ignore_ascii_case(each)))
+}
+
+fn hosts(names: impl IntoIterator<Item = String>, unchecked: bool) -> impl Iterator<Item = Host> {
+    names.into_iter().map(move |name| Host { name, unchecked })
+}
+
+fn committing(commands: &[Command]) -> impl Iterator<Item = Committing> {
+    commands.iter().enumerate().filter_map(|(at, command)| {
+        let (verb, next) = (command.commits()?.to_owned(), commands.get(at + 1));
+        let is_muffled = !command.outputs.is_empty()
+            || command.options().iter().any(|own| own == "-q" || own == "--quiet")
+            || next.is_some_and(|own| own.stdin_from.contains(&command.program));
+        Some(Committing { verb, unchecked: command.unchecked, is_last: next.is_none(), is_muffled })
+    })
 }
 
 impl DeedSink<'_, '_> {
@@ -43,7 +83,10 @@ impl DeedSink<'_, '_> {
 
     fn push(&mut self, event: &Event, mut deed: Deed) {
         if self.screen.admits(event) {
-            deed.hosts.iter_mut().for_each(|host| _ = self.masker().mask_in_place(host, ""));
+            for Host { name, .. } in &mut deed.hosts {
+                // In this order, since a credential is known by its case too.
+                *name = self.masker().mask(name).to_lowercase();
+            }
             self.queue.push(row::of_deed(event, self.queue.source, deed), event, 0);
         }
     }
@@ -60,8 +103,12 @@ impl DeedSink<'_, '_> {
 
     fn call(&mut self, event: &Event) -> Option<Deed> {
         let (call, input, mut deed) = (event.call?, event.input(), self.words(event));
-        let is_sent = call.kind == Kind::Fetch || call.kind == Kind::Other;
-        deed.hosts.extend(input.url.as_deref().filter(|_| is_sent).and_then(host_of));
+        if matches!(call.kind, Kind::Fetch | Kind::Other) {
+            // Any tool can take a URL, if only to store it.
+            let unchecked = call.kind == Kind::Other && !has_word(call.tool, VISITS);
+            deed.hosts.extend(hosts(input.url.as_deref().and_then(host_of), unchecked));
+        }
+        deed.matters = call.tool.starts_with("mcp") && !has_word(call.tool, LOOKS);
         let cwd = change::working_folder(&input, known(&event.stamp.cwd));
         let setting = Setting { cwd: cwd.as_deref(), dialect: input.dialect, script: &|_| None };
         for step in &input.steps {
@@ -69,16 +116,18 @@ impl DeedSink<'_, '_> {
             let done = activity(command, &setting, &|_| Vec::new());
             deed.matters |= !done.only_looks();
             for command in &done.commands {
-                deed.hosts.extend(command.hosts());
-                if let Some(verb) =
-                    command.commits().filter(|_| deed.git.as_deref() != Some("commit"))
-                {
-                    deed.git = Some(verb.to_owned());
-                }
-                if has_remote(command) {
-                    self.with_remote.insert(call.id.to_owned());
-                }
+                deed.hosts.extend(hosts(command.hosts(), command.unchecked));
             }
+            for Touched { touch, .. } in &done.touches {
+                deed.hosts.extend(hosts(host_of_socket(&touch.path), touch.unchecked));
+            }
+            deed.git.extend(committing(&done.commands));
+            if done.commands.iter().any(has_remote) {
+                self.with_remote.insert(call.id.to_owned());
+            }
+        }
+        if !deed.git.is_empty() {
+            self.with_commit.insert(call.id.to_owned());
         }
         Some(deed)
     }
@@ -96,9 +145,10 @@ impl DeedSink<'_, '_> {
             });
         }
         let output = matches!(call.kind, Kind::Shell | Kind::Other).then(|| event.text())?;
+        let masker = &self.queue.worker.shared.masker;
         let made = |(hash, subject): (&str, &str)| Made {
             hash: hash.to_owned(),
-            subject: self.masker().mask(subject).into_owned(),
+            subject: masker.mask(subject).into_owned(),
         };
         let mut deed = Deed {
             made: commit::announced(&output).map(made).collect(),
@@ -106,9 +156,28 @@ impl DeedSink<'_, '_> {
             ..Deed::default()
         };
         if self.with_remote.remove(call.id) {
-            deed.hosts.extend(commit::remotes(&output));
+            deed.hosts.extend(hosts(commit::remotes(&output), false));
         }
-        (deed.made_nothing || !deed.made.is_empty() || !deed.hosts.is_empty()).then_some(deed)
+        let commits = self.with_commit.contains(call.id);
+        if commits {
+            deed.logged = commit::logged(&output).take(MOST_LOGGED).map(made).collect();
+            deed.merges = output.lines().filter(|line| line.starts_with(commit::MERGED)).count();
+        }
+        (commits || deed.made_nothing || !deed.made.is_empty() || !deed.hosts.is_empty())
+            .then_some(deed)
+    }
+
+    fn repeat(&mut self, event: &Event) {
+        let commits = event.call.is_some_and(|call| self.with_commit.contains(call.id));
+        let deed = match (event.r#type, event.stamp.origin) {
+            (EventType::Call, Origin::Forked) => {
+                Some(Deed { mark: Some(Mark::Copied), ..Deed::default() })
+            }
+            // The screen may have been shown more of the output than the model was.
+            (EventType::Result, Origin::Echo) if commits => self.result(event),
+            _ => None,
+        };
+        deed.into_iter().for_each(|deed| self.push(event, deed));
     }
 
     fn note_mode(&mut self, record: &Event) {
@@ -129,7 +198,7 @@ impl Sink for DeedSink<'_, '_> {
     fn event(&mut self, event: &Event) {
         self.queue.count(event);
         if !is_own(event.stamp) {
-            return;
+            return self.repeat(event);
         }
         self.note_mode(&Event::bare(EventType::Context, event.stamp, event.at));
         let deed = match event.r#type {
@@ -189,8 +258,8 @@ impl Task for Deeds {
         let (mut window, context) = (std::mem::take(&mut worker.window), worker.shared.context());
         let screen = Screen::new(worker.shared, &entry.source, &opened);
         let queue = Queue::new(worker, &entry.source, &opened, Release::ALL);
-        let (modes, with_remote, ending) = Default::default();
-        let mut sink = DeedSink { queue, screen, modes, with_remote, ending };
+        let (modes, with_remote, with_commit, ending) = Default::default();
+        let mut sink = DeedSink { queue, screen, modes, with_remote, with_commit, ending };
         let mut state = read::read(&entry.source, &opened, &mut window, context, &mut sink)?;
         sink.queue.finish(&mut state);
         worker.window = window;

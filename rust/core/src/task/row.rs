@@ -89,6 +89,8 @@ pub fn of_hit(
             effect: own.effect,
             inferred: own.inferred,
             possible: own.possible,
+            unchecked: own.unchecked,
+            in_home: own.in_home,
             diff: own.diff,
             lines: own.lines,
         }),

@@ -47,8 +47,11 @@ pub fn run(shell: &mut Shell, source: &str) -> Result<()> {
         given.as_ref().map(|all| all.iter().map(|text| parameters::Argument::of(text)).collect());
     let variables = given.map(|all| ("args".to_owned(), all)).into_iter().collect();
     let (functions, calls, assigned) = Default::default();
-    let mut powershell = PowerShell { shell, variables, functions, calls, arguments, assigned };
-    powershell.block(&block).map(drop)
+    // Most of its errors neither stop it nor show in its status.
+    shell.checked_if(false, |shell| {
+        let mut powershell = PowerShell { shell, variables, functions, calls, arguments, assigned };
+        powershell.block(&block).map(drop)
+    })
 }
 
 /// The text of an item that is one bare word.

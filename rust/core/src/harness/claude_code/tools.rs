@@ -16,6 +16,7 @@ pub static TOOLS: Tools = Tools {
         ..Keys::NONE
     },
     refine,
+    expands_home: true,
     keeps_steps: true,
     outside_sandbox,
     overwritten,

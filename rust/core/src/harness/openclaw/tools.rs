@@ -11,7 +11,8 @@ const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
-pub static TOOLS: Tools = Tools { names, keys: KEYS, keeps_steps: true, ..Tools::SHARED };
+pub static TOOLS: Tools =
+    Tools { names, keys: KEYS, keeps_steps: true, expands_home: true, ..Tools::SHARED };
 
 pub const SPAWN: &str = "sessions_spawn";
 /// It looks at, writes to or stops a command that runs in the background.

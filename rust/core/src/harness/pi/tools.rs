@@ -12,7 +12,7 @@ const KEYS: Keys = Keys {
     ..Keys::NONE
 };
 
-pub static TOOLS: Tools = Tools { names, keys: KEYS, refine, ..Tools::SHARED };
+pub static TOOLS: Tools = Tools { names, keys: KEYS, refine, expands_home: true, ..Tools::SHARED };
 
 fn names(name: &str) -> Option<Tool> {
     Some(match name {

@@ -82,6 +82,8 @@ pub struct Blamed {
     pub effect: Effect,
     pub inferred: bool,
     pub possible: bool,
+    pub unchecked: bool,
+    pub in_home: bool,
     pub diff: Option<String>,
     pub lines: Option<Lines>,
 }

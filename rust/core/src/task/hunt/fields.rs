@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 use agentspoor_rules::{Context, Field};
-use agentspoor_shell::resolve;
 use serde_json::Value as Owned;
 
 use super::surroundings::Surroundings;
@@ -113,8 +112,8 @@ impl<'a> Fields<'a> {
             "target" => input().files().next().and_then(|_| row::target(input())).map(text),
             "file_path" => {
                 let cwd = change::working_folder(input(), known(&self.event.stamp.cwd));
-                let path = |path| text(resolve(cwd.as_deref(), path));
-                one_or_several(input().files().map(|file| path(&file.path)).collect())
+                let path = |file| text(input().path_of(file, cwd.as_deref()));
+                one_or_several(input().files().map(path).collect())
             }
             "url" => input().url.as_ref().map(text),
             "diff" => diff::of_input(input()).map(text),

@@ -251,7 +251,7 @@ impl Hearing<'_> {
         for step in &input.steps {
             match step {
                 Step::File(file @ FileStep { effect, edits, .. }) => {
-                    let path = &resolve(hearing.cwd, &file.path);
+                    let path = &input.path_of(file, hearing.cwd);
                     hearing.file_step(found, path, file, memo);
                     history.note(Written {
                         call_id: event.call.map_or("", |call| call.id),

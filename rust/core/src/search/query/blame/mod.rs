@@ -230,6 +230,8 @@ impl Blame {
                     effect: change.touch.effect,
                     inferred: change.inferred,
                     possible: is_possible,
+                    unchecked: change.touch.unchecked,
+                    in_home: self.counts && is_from_home(change),
                     diff: masker.diff_of_edits(&change.edits).map(|whole| diff::shorten(&whole)),
                     lines: self.counts.then(|| lines::of_change(change)).flatten(),
                 }),

@@ -206,7 +206,7 @@ impl Target {
             sure[0][..columns].fill(if is_anything { Reach::Surely } else { Reach::Maybe });
         }
         if !theirs.is_absolute {
-            sure[..rows].iter_mut().for_each(|row| row[0] = Reach::Maybe);
+            sure[..rows].iter_mut().for_each(|row| row[0] = row[0].max(Reach::Maybe));
         }
         let mut best = Reach::None;
         for (i, j) in (0..=rows).flat_map(|i| (0..=columns).map(move |j| (i, j))) {
