@@ -248,3 +248,14 @@ def test_credentials_are_never_opened(tmp_path):
     gemini.build(tmp_path)
     keys = write_json(tmp_path / ".gemini/oauth_creds.json", {"access_token": "private-words"})
     assert list(agentspoor.grep("private-words", [tmp_path / ".gemini", keys])) == []
+
+
+@pytest.mark.parametrize(("words", "prompt"), [("Then this", None), ("On it.", "Then this")])
+def test_a_line_that_is_cut_before_its_words_may_have_been_a_prompt(tmp_path, words, prompt):
+    said = user("First"), user("Then this"), answer(words="On it.")
+    path = session(tmp_path, *said, answer(shell("c1", "make ship")))
+    lines = path.read_text().splitlines()
+    cut = (line[: line.index('"content"') + 10] if words in line else line for line in lines)
+    path.write_text("\n".join(cut) + "\n")
+    found = did("make ship", tmp_path).prompt
+    assert (found and found.text) == prompt

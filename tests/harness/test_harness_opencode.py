@@ -1,6 +1,7 @@
 """OpenCode: its four stores, its verdicts, and the credentials in its database."""
 
 import shutil
+import time
 from contextlib import closing
 
 import harness_opencode as code
@@ -31,6 +32,7 @@ from harness_opencode import (
 )
 
 import agentspoor
+from agentspoor._joins import following
 
 OTHER = f"ses_more{'0' * 22}"
 REJECTED = "The user rejected permission to use this specific tool call"
@@ -296,3 +298,50 @@ def test_a_log_without_its_database_makes_a_miss_inconclusive(tmp_path):
         (tmp_path / code.ROOT / "opencode.db").unlink()
         results = agentspoor.grep(PRIVATE, tmp_path, raw=True)
         assert (list(results), results.account.complete) == ([], False)
+
+
+def test_different_calls_with_one_id_and_time_are_no_copies(tmp_path):
+    refused = bash("call_0", "make one", status="error", error=REJECTED)
+    sessions = session(SESSION, user("Go"), answer(refused))
+    code.database(
+        tmp_path, sessions, session(OTHER, user("Go"), answer(bash("call_0", "make two")))
+    )
+    found = agentspoor.who("make", tmp_path, role="did")
+    assert sorted((own.snippet, own.outcome) for own in found) == [
+        ("make one", "denied"),
+        ("make two", "ok"),
+    ]
+
+
+@pytest.mark.parametrize("moved", [0, 2])
+def test_a_session_is_read_from_the_generation_that_has_its_messages(tmp_path, moved):
+    messages = [user("Go"), answer(bash("c1", "ls")), user("More"), answer(bash("c2", "pwd"))]
+    whole = session(SESSION, *messages)
+    whole["info"]["time"]["updated"] += 1000 * moved
+    code.database(tmp_path, session(SESSION, *messages[:moved]))
+    code.tree(tmp_path, whole)
+    assert agentspoor.summary(SESSION, tmp_path).calls == 2
+
+
+def test_a_state_file_sees_a_new_part_of_a_tree(tmp_path):
+    home, state = tmp_path / "home", tmp_path / "state"
+    top = code.tree(home, session(SESSION, user("Go"), answer(bash("c1", "ls"))))
+    # A file that has only just changed is read again in any case.
+    time.sleep(0.05)
+    assert list(agentspoor.hunt(home, state=state)) == []
+    folder = max((top / "part").iterdir())
+    ids = {"id": "prt_z", "sessionID": SESSION, "messageID": folder.name}
+    part = write_json(folder / "prt_z.json", ids | bash("c2", "git push --force"))
+    assert [alert.call_id for alert in agentspoor.hunt(home, state=state)] == ["c2"]
+    (stands_for_it,) = top.glob("session/*/*.json")
+    assert following._places([str(part)], [str(top)]) == [str(folder), str(stands_for_it)]
+
+
+def test_a_damaged_copy_in_the_root_is_not_archived_whole(tmp_path):
+    home = tmp_path / "home"
+    whole = store(home, user("Go"))
+    whole.with_name("backup.db").write_bytes(whole.read_bytes()[:-5000] + PRIVATE.encode())
+    result = agentspoor.archive(home, out=tmp_path / "kept")
+    assert "backup.db" in {error.path.name for error in result.errors}
+    copies = [path for path in (tmp_path / "kept").rglob("*") if path.is_file()]
+    assert copies and not any(PRIVATE.encode() in path.read_bytes() for path in copies)

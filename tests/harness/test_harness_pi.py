@@ -132,3 +132,36 @@ def test_listing_and_tokens(tmp_path):
     assert (listed.title, listed.model, listed.cwd) == ("The till", "small-1", "/shop")
     tokens = agentspoor.stats(listed).tokens
     assert (tokens.input, tokens.total_input, tokens.output) == (10, 130, 5)
+
+
+@pytest.mark.parametrize(
+    ("line", "keep", "prompt"),
+    [(3, 0, None), (3, 30, None), (3, -30, None), (4, -10, "Then this")],
+)
+def test_a_lost_entry_takes_the_prompt_with_it_unless_it_was_none(tmp_path, line, keep, prompt):
+    said = user("First"), say("Done."), user("Then this"), say("On it.")
+    path = session(tmp_path, *said, *ran("c1", "make ship"))
+    lines = path.read_text().splitlines()
+    lines[line] = lines[line][:keep]
+    path.write_text("\n".join(filter(None, lines)) + "\n")
+    found = did("make ship", tmp_path).prompt
+    assert (found and found.text) == prompt
+
+
+def test_a_call_with_no_result_does_not_get_that_of_a_namesake(tmp_path):
+    first = call("call_0", "bash", command="make one")
+    session(tmp_path, user("Go"), first, user("Again"), *ran("call_0", "make two"))
+    assert did("make one", tmp_path).outcome_reason == "no-result"
+    assert did("make two", tmp_path).outcome == "ok"
+
+
+def test_calls_of_one_message_that_share_an_id_get_their_results_in_order(tmp_path):
+    both, failure = ran("0", "make one", "Command exited with code 2", isError=True)
+    second, success = ran("0", "make two")
+    both["message"]["content"] += second["message"]["content"]
+    session(tmp_path, user("Go"), both, failure, success)
+    found = agentspoor.who("make", tmp_path, role="did")
+    assert [(own.snippet, own.outcome) for own in found] == [
+        ("make one", "failed"),
+        ("make two", "ok"),
+    ]

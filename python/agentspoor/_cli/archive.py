@@ -9,6 +9,7 @@ from agentspoor._api.verify import verify as verify_archive
 from agentspoor._cli import options
 from agentspoor._cli.gaps import warn_of
 from agentspoor._cli.output import clear_status, warn, write_json, write_lines
+from agentspoor._engine.roots import Roots
 from agentspoor._model.text import inert, plural, size
 
 _OUTCOMES = ("added", "grown", "rewritten", "restored", "unchanged")
@@ -39,7 +40,8 @@ def archive(paths: tuple[str, ...], out: str, host: str | None, **given: Any) ->
       agentspoor archive --out case-12 --session-id 3f2a
       agentspoor archive --out ~/evidence --host build-7 /mnt/disk/home/ci
     """
-    result = write_archive(paths or None, out=out, host=host, **options.library_options(given))
+    asked = options.library_options(given)
+    result = write_archive(paths or None, out=out, host=host, **asked)
     clear_status()
     warn_of(result.errors)
     if given["as_json"]:
@@ -48,11 +50,13 @@ def archive(paths: tuple[str, ...], out: str, host: str | None, **given: Any) ->
         done = [f"{count:,} {name}" for name in _OUTCOMES if (count := getattr(result, name))]
         copied = f" ({size(result.bytes_copied)} copied)" if result.bytes_copied else ""
         gaps = f"; {plural(len(result.errors), 'problem')}" if result.errors else ""
+        unread = Roots(paths or None, asked).remarks_on_unread()
         write_lines(
             [
                 f"{', '.join(done) or 'Found nothing to archive'}{copied}{gaps}.",
                 f"{inert(result.path)} holds {plural(result.files, 'file')}, {size(result.bytes)}.",
                 *(f"{inert(path)}: {_EXTRACT}" for path in result.extracts),
+                *(f"Not archived: {inert(remark)}." for remark in unread),
                 f"Manifest SHA-256: {result.manifest_sha256}",
             ]
         )

@@ -19,3 +19,4 @@ extract = _core.extract
 mask = _core.mask
 open_tables = _core.open_tables
 read_small = _core.read_small
+roots_behind = _core.roots_behind

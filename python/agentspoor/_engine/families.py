@@ -63,6 +63,7 @@ class Families:
     def __init__(self, outlines: Outlines) -> None:
         self._outlines = outlines
         self._by_member: dict[tuple[str | None, str | None, str], Family] = {}
+        self._by_paths: dict[tuple[str, ...], Family] = {}
 
     def of(self, transcript: str, session: str | None, scope: str | None) -> Family:
         """A family that was found from another of its members in the same `scope` is used again."""
@@ -70,9 +71,12 @@ class Families:
             return family
         if len(self._by_member) > KEPT:
             self.forget()
-        family = Family(self._outlines.relatives.family(transcript, session), self._outlines)
+        paths = self._outlines.relatives.family(transcript, session)
+        # All the sessions of a database have the same files, which are indexed only once.
+        family = self._by_paths.setdefault(tuple(paths), Family(paths, self._outlines))
         self._by_member.update({(scope, session, path): family for path in family.paths})
         return family
 
     def forget(self) -> None:
         self._by_member.clear()
+        self._by_paths.clear()

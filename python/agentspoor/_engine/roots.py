@@ -70,12 +70,13 @@ class Roots:
     @cached_property
     def unread(self) -> dict[Store, str]:
         """The stores of agents that we do not read, each with its home."""
-        from agentspoor._engine.unread import VARIABLES, stores_in
+        from agentspoor._engine.unread import VARIABLES, stores_at, stores_in
 
         return {
             store: home
             for home in self.homes
-            for store in stores_in(home, _variables(VARIABLES) if home == self._own else {})
+            for variables in [_variables(VARIABLES) if home == self._own else {}]
+            for store in (*stores_in(home, variables), *stores_at(home))
         }
 
     def remarks_on_unread(self) -> Iterable[str]:

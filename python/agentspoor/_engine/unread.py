@@ -31,7 +31,14 @@ _FOLDERS = {
     "GOOSE": ("DATA/goose", "APP/Block/goose/data", "$GOOSE_PATH_ROOT/data"),
     "HERMES": ("~/.hermes", "LOCAL/hermes", "$HERMES_HOME"),
     "KIMI": ("~/.kimi", "$KIMI_SHARE_DIR"),
-    "OPENCLAW": ("~/.openclaw", "~/.clawdbot", "~/.moltbot", "$OPENCLAW_STATE_DIR"),
+    "OPENCLAW": (
+        "~/.openclaw",
+        "~/.openclaw-*",
+        "~/.clawdbot",
+        "~/.moltbot",
+        "$OPENCLAW_HOME/.openclaw",
+        "$OPENCLAW_STATE_DIR",
+    ),
     "QWEN": ("~/.qwen", "$QWEN_HOME", "$QWEN_RUNTIME_DIR"),
     "VIBE": ("~/.vibe", "$VIBE_HOME"),
     "ZED": ("DATA/zed", "~/Library/Application Support/Zed", "LOCAL/Zed"),
@@ -53,6 +60,7 @@ _STORES: dict[str, dict[str, tuple[str, ...]]] = {
         "DATA/kilo": ("kilo*.db",),
     },
     "Continue's sessions": {"CONTINUE": ("sessions/*-*.json",)},
+    "Factory Droid's sessions": {"~/.factory": ("sessions/*",)},
     "Goose's sessions": {"GOOSE": ("sessions/*",)},
     "Hermes's sessions": {"HERMES": ("state.db", "sessions/*", "profiles/*/state.db")},
     "Kimi CLI's sessions": {"KIMI": ("sessions/*",)},
@@ -76,6 +84,13 @@ class Store(NamedTuple):
     folder: str
 
 
+def _named(folder: str, name: str) -> list[str]:
+    from glob import glob
+
+    names = sorted(glob(name, root_dir=folder)) if "*" in name else [name]
+    return [os.path.join(folder, own) for own in names]
+
+
 class _Home:
     def __init__(self, path: str, variables: Mapping[str, str]) -> None:
         self._known = {f"${name}": [own] for name, own in variables.items() if os.path.isdir(own)}
@@ -86,7 +101,7 @@ class _Home:
         if place not in self._known:
             above, _, name = place.rpartition("/")
             if above:
-                paths = (os.path.join(folder, name) for folder in self.folders(above))
+                paths = (path for folder in self.folders(above) for path in _named(folder, name))
                 self._known[place] = list(filter(os.path.isdir, paths))
             else:
                 each = _FOLDERS.get(place, ())
@@ -110,6 +125,16 @@ def stores_in(path: str, variables: Mapping[str, str]) -> Iterator[Store]:
             for folder in dict.fromkeys(home.folders(place)):
                 if _is_used(folder, globs):
                     yield Store(title, folder)
+
+
+def stores_at(path: str) -> Iterator[Store]:
+    """Those that a folder within a home holds or lies in, as `~/.cline` does."""
+    below, inside = path, os.path.join(path, "")
+    while (home := os.path.dirname(below)) != below:
+        name, below = os.path.basename(below), home
+        for store in stores_in(home, {}) if name.startswith((".", "Library", "AppData")) else ():
+            if inside.startswith(os.path.join(store.folder, "")) or store.folder.startswith(inside):
+                yield store
 
 
 def remarks(stores: Iterable[Store], *, most: int | None = _NAMED) -> Iterator[str]:

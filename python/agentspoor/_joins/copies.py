@@ -117,6 +117,13 @@ def is_unique_id(name: str) -> bool:
     return len(name) >= 20 and ":" not in name
 
 
+def _is_another_call(hit: RawHit, of: Group) -> bool:
+    """Calls that are made together share their time, and some providers give them one id."""
+    row, first = hit[0], of.row
+    is_alike = row["type"] == "call" and _form(hit) == _form((first, of.source))
+    return is_alike and row["snippet"] != first["snippet"]
+
+
 def _is_copy(hit: RawHit, of: Group, unique_id: bool) -> bool:
     row, source = hit
     origin, same_session = row["origin"], row["session_id"] == of.row["session_id"]
@@ -126,7 +133,7 @@ def _is_copy(hit: RawHit, of: Group, unique_id: bool) -> bool:
         return bool(same_session) or _facts(source)["agent_ids"] == "everywhere"
     # Short ids such as "call_0" recur, and people repeat themselves; only the time tells.
     if row["time"] is not None and not row["time_estimated"]:
-        return bool(row["time"] == of.row["time"])
+        return bool(row["time"] == of.row["time"]) and not _is_another_call(hit, of)
     return same_session and source.path != of.source.path
 
 

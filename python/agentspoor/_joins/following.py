@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
+from agentspoor._engine import roots_behind
 from agentspoor._model.errors import AgentspoorError
 
 # Milliseconds for which changes are gathered, and after which the roots are looked up again.
@@ -21,7 +22,9 @@ def _places(changed: Iterable[str], roots: list[str]) -> list[str]:
     for folder in sorted(folders, key=lambda own: own.split(os.sep)):
         if os.path.exists(folder) and not (places and folder.startswith(places[-1] + os.sep)):
             places.append(folder)
-    return places
+    # A piece of a session is read only with the file that stands for it.
+    behind = {path for place in places for path in roots_behind(place)}
+    return places + sorted(behind)
 
 
 def _identities(roots: list[str]) -> dict[str, int]:

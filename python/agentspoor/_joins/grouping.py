@@ -34,7 +34,7 @@ _TEXTS: Final = (
 )
 
 
-def _rank(head: Head) -> tuple[bool, int, bool, bool, bool, bool, int, bool, str]:
+def _rank(head: Head) -> tuple[bool, int, bool, bool, bool, bool, bool, int, bool, str]:
     """The file that best stands for an agent comes first."""
     started = head.identity["started"]
     return (
@@ -44,6 +44,7 @@ def _rank(head: Head) -> tuple[bool, int, bool, bool, bool, bool, int, bool, str
         # A database that has the conversation holds more than any transcript of it.
         not (head.kind == "database" and head.identity["first_prompt"]),
         head.kind in ("database", "converted") or head.standing in ("secondary", "supplement"),
+        head.kind == "database",
         started is None,
         started or 0,
         head.standing == "shelved",

@@ -84,6 +84,9 @@ def _distinct(heads: list[Head], finder: Finder) -> list[Head]:
 
 def _has_more(head: Head, than: Head) -> bool:
     """Whether a twin goes on where the other ends, as a later backup or a fuller form does."""
+    if than.kind == "database" and head.kind in ("database", "converted"):
+        ends = head.identity["updated"], than.identity["updated"]
+        return bool(head.identity["first_prompt"] and ends[0] and ends[1] and ends[0] > ends[1])
     if not (head.kind == than.kind == "transcript" and _size(head) > _size(than)):
         return False
     is_beside = os.path.dirname(head.path) == os.path.dirname(than.path)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use agentspoor_core::harness::{self, ALL, Context, Harness, Home, Memo, Source, home};
+use agentspoor_core::harness::{self, ALL, Class, Context, Harness, Home, Memo, Source, home};
 use agentspoor_core::io::{Limits, disk};
 use agentspoor_core::model::Identity;
 use agentspoor_core::read::{self, Header};
@@ -46,7 +46,12 @@ impl Relatives {
         let context =
             Context { memo: Some(&self.memo), limits: Limits::default(), cancelled: &cancelled };
         let source = detected(path, context);
-        let identity = read::look_up(path, context, &mut Header).unwrap_or_default().identity;
+        let read = || read::look_up(path, context, &mut Header).unwrap_or_default().identity;
+        // A database is asked about once for each of its sessions, and its header is all of theirs.
+        let identity = match source.class {
+            Class::Database => Identity::clone(&context.recent("identity", path, read)),
+            _ => read(),
+        };
         names(question(source.harness(), identity, context))
     }
 }

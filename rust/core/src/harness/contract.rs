@@ -104,6 +104,12 @@ pub trait Harness: Sync {
         false
     }
 
+    /// Whether a record is that of another program, whose other records would pass for this one's.
+    /// A loose file that has one before any record of ours is of an unknown harness.
+    fn is_look_alike(&self, record: Value) -> bool {
+        false
+    }
+
     /// Whether a loose SQLite file with these tables is this harness's.
     fn sniff_database(&self, tables: &[String]) -> bool {
         false

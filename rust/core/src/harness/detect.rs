@@ -54,6 +54,9 @@ pub fn detect(
     };
     records.read(&mut |piece, _| {
         if let Piece::Record(record) = piece {
+            if ALL.iter().any(|harness| harness.is_look_alike(record)) {
+                return false;
+            }
             found = sniff(record);
         }
         tries -= 1;

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::calls::Calls;
 use super::repeats::Repeats;
-use super::{Settlement, Sink};
+use super::{Prompts, Settlement, Sink};
 use crate::harness::Source;
 use crate::io::json::{self, Value};
 use crate::io::records::Position;
@@ -264,6 +264,16 @@ impl Out<'_> {
     pub fn descend<'v>(&mut self, id: Value, parent: impl FnOnce() -> Value<'v>) {
         if let Some(prompts) = self.sink.prompts().filter(|_| id.is_string()) {
             prompts.descend(id.raw(), parent().raw());
+        }
+    }
+
+    /// The same for a tree that is never broken, where a parent that is gone may have been a prompt.
+    pub fn descend_strictly(&mut self, id: Value, parent: Value) {
+        let is_gone = |own: &mut Prompts| !own.knows(parent.raw()) && !own.knows(id.raw());
+        let is_lost = parent.is_string() && self.sink.prompts().is_some_and(is_gone);
+        self.descend(id, || parent);
+        if is_lost {
+            self.lose_prompt();
         }
     }
 

@@ -109,6 +109,10 @@ impl Prompts {
         (self.record, self.after_result) = (None, false);
     }
 
+    pub(super) fn knows(&self, id: &[u8]) -> bool {
+        self.find(xxh3_64(id)).is_some()
+    }
+
     pub(super) fn descend(&mut self, id: &[u8], parent: &[u8]) {
         let id = xxh3_64(id);
         let above = self.find(id).or_else(|| self.find(xxh3_64(parent)));

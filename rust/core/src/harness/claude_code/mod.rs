@@ -226,6 +226,12 @@ impl Harness for ClaudeCode {
             && (record.any(&own).exists() || spoken && record.get("message").is_object())
     }
 
+    /// Qwen Code has the same envelope around Google's messages.
+    fn is_look_alike(&self, record: Value) -> bool {
+        let [session, message, system] = record.pick(["sessionId", "message", "systemPayload"]);
+        session.exists() && (system.exists() || message.get("parts").is_array())
+    }
+
     fn reader<'a>(
         &self,
         source: &'a Source,

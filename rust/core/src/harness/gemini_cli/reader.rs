@@ -4,13 +4,14 @@
 //! again. Rewinds are not followed: the calls that they drop did run.
 
 use foldhash::HashSet;
+use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::tools::{TOOLS, WRITTEN};
 use super::wording::REWRITTEN;
 use super::{MAIN, user, verdict};
 use crate::harness::{Reader, each_at_its_line};
-use crate::io::json::Value;
+use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
 use crate::model::{Body, EventType, Kind, Origin, Usage, assign, first};
 use crate::read::Out;
@@ -261,6 +262,18 @@ impl Reader for GeminiReader {
             out.state.stamp.origin = Origin::Echo;
         } else if !rewind.exists() {
             out.unknown(&record.get("type").text());
+        }
+    }
+
+    /// A cut line may have been a prompt, unless what is left shows otherwise.
+    fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
+        let has = |mark: &str| memmem::find(bytes, mark.as_bytes()).is_some();
+        let is_other = |record: Value| record.get("type").str().is_some_and(|own| own != "user");
+        if bytes.starts_with(br#"{"id""#)
+            && !has(r#""functionResponse""#)
+            && json::with_parsed(&json::closed(bytes), is_other) != Some(true)
+        {
+            out.lose_prompt();
         }
     }
 }

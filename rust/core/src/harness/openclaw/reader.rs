@@ -101,7 +101,7 @@ impl OpenClawReader {
     fn result(&mut self, message: Value, out: &mut Out) {
         let [id, name, content, details] =
             message.pick(["toolCallId", "toolName", "content", "details"]);
-        let (id, name) = (id.text(), name.text());
+        let (id, name) = (self.entries.answered(id), name.text());
         let call = TOOLS.call(&id, &name);
         let verdict = verdict::of_result(message, call);
         // A result that was made up for a call says less than that its message was cut off.
@@ -132,6 +132,10 @@ impl Reader for OpenClawReader {
             b"toolResult" => self.result(message, out),
             _ => self.entries.other(message, out),
         }
+    }
+
+    fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
+        Entries::fragment(bytes, out);
     }
 
     fn finish(&mut self, out: &mut Out) {

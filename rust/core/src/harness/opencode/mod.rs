@@ -43,7 +43,9 @@ const OUTPUTS: &str = "tool-output";
 
 /// Any release channel's, also with the suffix of a log, a backup or a version in an archive.
 fn is_database(parts: &PathParts) -> bool {
+    // A damaged copy in the root is not known by its tables, and holds credentials all the same.
     parts.name.starts_with(ROOT) && parts.stem(".db").is_some()
+        || parts.stem(".db").or(parts.stem(".sqlite")).is_some() && is_root(parts, 1)
 }
 
 fn classify_database(parts: &PathParts) -> Class {

@@ -1,9 +1,12 @@
 //! The entries of a session file, as far as Pi and the programs built on it write them alike.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::harness::{Source, with_parts};
-use crate::io::json::Value;
+use crate::io::json::{self, Value};
 use crate::model::time::{self, Micros};
 use crate::model::{
     Behind, Body, EventType, Identity, Origin, Reason, Tools, TriggerKind, Usage, Verdict, assign,
@@ -42,13 +45,21 @@ pub struct Entries {
     is_idle: bool,
     /// The calls of a message that was cut off. They are not run, and get no result.
     dropped: Vec<String>,
+    /// By id, the latest message's calls and their results so far. Some providers repeat an id.
+    uses: HashMap<String, (usize, usize)>,
+}
+
+/// The second call of a message that has this id is `<id>#2`.
+fn numbered(id: Cow<str>, number: usize) -> Cow<str> {
+    if number > 1 { format!("{id}#{number}").into() } else { id }
 }
 
 impl Entries {
     pub fn new(source: &Source, identity: &mut Identity) -> Self {
         identity.session_id = Some(with_parts(&source.path, |parts| id_in(parts.name).to_owned()));
         let tools = source.description().tools;
-        Self { tools, has_header: false, forked_at: None, is_idle: false, dropped: Vec::new() }
+        let (has_header, forked_at, is_idle, dropped, uses) = Default::default();
+        Self { tools, has_header, forked_at, is_idle, dropped, uses }
     }
 
     fn header(&mut self, record: Value, out: &mut Out) {
@@ -85,7 +96,7 @@ impl Entries {
         if stamp.time.zip(self.forked_at).is_some_and(|(own, fork)| own < fork) {
             stamp.origin = if stamp.agent.is_empty() { Origin::Forked } else { Origin::Inherited };
         }
-        out.descend(id, || parent);
+        out.descend_strictly(id, parent);
         match &*kind.word() {
             b"message" => {
                 self.begin(message, out);
@@ -131,6 +142,7 @@ impl Entries {
         first(&mut out.state.identity.model, model);
         assign(&mut out.state.stamp.model, model);
         self.is_idle = true;
+        self.uses.clear();
         for block in content.items().chain(content.is_string().then_some(content)) {
             let [kind, text, thinking] = block.pick(["type", "text", "thinking"]);
             match &*kind.word() {
@@ -154,12 +166,43 @@ impl Entries {
 
     fn call(&mut self, block: Value, is_dropped: bool, out: &mut Out) {
         let [id, name, arguments, input] = block.pick(["id", "name", "arguments", "input"]);
-        let (id, input) = (id.text(), arguments.or(input));
+        let (calls, _) = self.uses.entry(id.text().into_owned()).or_default();
+        *calls += 1;
+        let (id, input) = (numbered(id.text(), *calls), arguments.or(input));
+        // An earlier call with this id must not be given this one's result.
+        out.confirm(&id);
         let body = if input.is_string() { Body::Encoded } else { Body::Json };
         out.call(self.tools.call(&id, &name.text()), &[body("input", input)]);
         if is_dropped {
             out.settle(&id, Verdict::of(Reason::Cancelled).for_now(), "");
             self.dropped.push(id.into_owned());
+        }
+    }
+
+    /// The call that the next result with this id is for. Results come in the order of their calls.
+    pub fn answered<'v>(&mut self, id: Value<'v>) -> Cow<'v, str> {
+        let Some((calls, results)) = self.uses.get_mut(&*id.text()) else { return id.text() };
+        *results += 1;
+        numbered(id.text(), (*results).min(*calls))
+    }
+
+    /// A cut entry keeps its place in the tree if what is left shows that it was no prompt.
+    pub fn fragment(bytes: &[u8], out: &mut Out) {
+        let is_placed = json::with_parsed(&json::closed(bytes), |record| {
+            let [kind, id, parent, message] = record.pick(["type", "id", "parentId", "message"]);
+            let role = message.get("role");
+            let is_other = if kind.is("message") {
+                role.is_string() && !role.is("user")
+            } else {
+                kind.is_string()
+            };
+            if is_other {
+                out.descend_strictly(id, parent);
+            }
+            is_other
+        });
+        if bytes.starts_with(b"{") && is_placed != Some(true) {
+            out.lose_prompt();
         }
     }
 

@@ -84,6 +84,11 @@ impl Harness for Pi {
         entries::is_entry(record)
     }
 
+    /// Factory's Droid has the same entries around Anthropic's messages.
+    fn is_look_alike(&self, record: Value) -> bool {
+        record.get("type").is("session_start") && record.get("id").is_string()
+    }
+
     fn reader<'a>(
         &self,
         source: &'a Source,

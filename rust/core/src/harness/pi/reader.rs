@@ -77,7 +77,7 @@ impl PiReader {
                 Entries::usage(message, out);
             }
             b"toolResult" => {
-                let (id, name) = (id.text(), message.get("toolName").text());
+                let (id, name) = (self.entries.answered(id), message.get("toolName").text());
                 let kind = super::TOOLS.call(&id, &name).kind;
                 if kind == Kind::Spawn {
                     self.subagents(&id, details.get("results"), out);
@@ -94,6 +94,10 @@ impl Reader for PiReader {
         if let Some(message) = self.entries.entry(record, out) {
             self.message(message, out);
         }
+    }
+
+    fn fragment(&mut self, bytes: &[u8], out: &mut Out) {
+        Entries::fragment(bytes, out);
     }
 
     fn finish(&mut self, out: &mut Out) {

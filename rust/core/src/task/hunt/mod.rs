@@ -13,7 +13,7 @@ mod surroundings;
 mod trial;
 
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -54,20 +54,27 @@ pub struct Hunt {
 
 /// Tells this version of a file from any other. None if it is too fresh for that.
 fn version(source: &Source, stat: Stat) -> Option<u64> {
-    let mut log = source.path.clone().into_os_string();
-    log.push("-wal");
-    let log = (source.class == Class::Database).then(|| Path::new(&log).metadata().ok()).flatten();
-    let stats = [Some(stat), log.as_ref().map(Stat::from)];
+    let read_with_it = match source.class {
+        Class::Database => {
+            let mut log = source.path.clone().into_os_string();
+            log.push("-wal");
+            vec![log.into()]
+        }
+        Class::Converted => source.harness().companions(&source.path),
+        _ => Vec::new(),
+    };
+    let others = read_with_it.iter().filter_map(|path: &PathBuf| path.metadata().ok());
+    let stats: Vec<_> = [stat].into_iter().chain(others.map(|own| Stat::from(&own))).collect();
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
     let is_fresh = |own: &Stat| own.changed.abs_diff(now) < TICK.as_nanos() as u64;
     // The device's number may differ after a restart.
-    let numbers = stats.iter().flatten().flat_map(|own| {
+    let numbers = stats.iter().flat_map(|own| {
         [own.size, own.inode, own.modified as u64, own.changed as u64].map(u64::to_le_bytes)
     });
     let mut bytes = source.path.as_os_str().as_encoded_bytes().to_vec();
     bytes.extend(numbers.flatten());
     // SQLite's integers are signed.
-    (!stats.iter().flatten().any(is_fresh)).then(|| xxh3_64(&bytes) >> 1)
+    (!stats.iter().any(is_fresh)).then(|| xxh3_64(&bytes) >> 1)
 }
 
 impl Hunt {
