@@ -191,3 +191,21 @@ def test_a_moved_config_folder_keeps_its_desktop_sessions(scratch_home, tmp_path
     build_desktop(scratch_home)
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str((scratch_home / ".claude").rename(tmp_path / "c")))
     assert did(AWKWARD, None, harness="claude-desktop").session_id == DESKTOP
+
+
+@pytest.mark.parametrize(("so_far", "usd", "total"), [(7, 0.75, 0.75), (4, 0.5, 0.75)])
+def test_a_turns_cost_is_a_running_one_if_its_tokens_are(tmp_path, so_far, usd, total):
+    def end(output, so_far, usd):
+        spent = {"total_cost_usd": usd, "modelUsage": {"small-1": {"outputTokens": so_far}}}
+        return turn_end(output) | spent
+
+    lines = [
+        user("Go"),
+        say("One."),
+        end(3, 3, 0.25),
+        user("More"),
+        say("Two."),
+        end(4, so_far, usd),
+    ]
+    audit(cowork(tmp_path), lines)
+    assert agentspoor.summary(COWORK, tmp_path).cost_usd == total

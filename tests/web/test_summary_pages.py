@@ -1,5 +1,8 @@
 """The summary that opens a replay, and the dashboard's counts."""
 
+import re
+
+import harness_opencode as code
 import pytest
 
 from web.web_store import HOSTILE
@@ -30,6 +33,25 @@ def test_the_summary_shows_markup_as_text(show, store, expect):
     page = show(main.path)
     expect(page.locator("#summary .recorded").first).to_contain_text(HOSTILE[:8])
     expect(page.locator("#summary :is(img, script, a)")).to_have_count(0)
+
+
+def test_an_item_of_a_database_leads_to_its_call(show, tmp_path, expect):
+    failed = code.bash("c2", "make ship", metadata={"exit": 2})
+    whole = code.session(code.SESSION, code.user("Go"), code.answer(code.bash("c1", "ls"), failed))
+    code.database(tmp_path / "home", whole)
+    page = show(code.SESSION, tmp_path / "home")
+    page.locator("#summary button", has_text="make ship").click()
+    expect(page.locator(".row.current")).to_contain_text("make ship")
+
+
+def test_a_compaction_agent_is_no_unknown_spawn(show, store, expect):
+    main = store.session("Go")
+    main.child("acompact-5d1e07", "Summarise").say("So far, so good.")
+    body = show(main.path).locator("body")
+    expect(body).to_contain_text("started by the harness")
+    expect(body).not_to_contain_text(
+        re.compile("unlinked|spawning call not known"), use_inner_text=True
+    )
 
 
 @pytest.fixture

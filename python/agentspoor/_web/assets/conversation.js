@@ -91,6 +91,7 @@ class Conversation {
   attach(agent) {
     agent.parent = this.byId.get(agent.parent_id ?? null) ?? this.main;
     agent.spawner = agent.parent.calls.get(agent.call) ?? null;
+    agent.starter = { harness: "the harness", command: "a slash command" }[agent.link];
     (agent.spawner?.spawned ?? agent.parent.strays).push(agent);
   }
 

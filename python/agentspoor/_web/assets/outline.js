@@ -28,7 +28,7 @@ class Outline {
   }
 
   drawAgent(agent, go) {
-    const unlinked = agent.header && !agent.spawner;
+    const unlinked = agent.header && !agent.spawner && !agent.starter;
     const title = [agent.label, agent.type, agent.id, unlinked && "Its spawning call is not known"];
     const button = h(
       "button",

@@ -203,7 +203,8 @@ function drawAgent(row, view) {
       "span.clip",
       [agent.type, !agent.spawner && agent.description, agent.id].filter(Boolean).join(" · "),
     ),
-    !agent.spawner &&
+    agent.starter && tag(`started by ${agent.starter}`),
+    !(agent.spawner || agent.starter) &&
       tag(candidates ? "spawning call ambiguous" : "spawning call not known", "denied", candidates),
     h("span.grow"),
     h(
