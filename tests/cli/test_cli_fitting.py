@@ -71,6 +71,10 @@ def test_facts_are_not_broken_and_keep_their_colour():
     ]
 
 
+def test_no_line_is_only_the_dot_between_two_facts():
+    assert wrap("a-long-name.jsonl:12 · 09:00", 20) == ["a-long-name.jsonl:12", "09:00"]
+
+
 def test_a_huge_word_is_wrapped_in_time():
     start = time.process_time()
     assert "".join(wrap("x" * 200_000, 60)) == "x" * 200_000

@@ -142,6 +142,7 @@ def test_a_credential_in_a_hosts_name_is_masked(main, summarise):
             [("2222222", "Real", False)],
         ),
         ("git merge topic", "Merge made by the 'ort' strategy.", [(None, None, False)]),
+        ("git merge topic -m 'Take it'", "Merge made by the 'ort'", [(None, "Take it", False)]),
         ("git merge topic", "Fast-forward", []),
     ],
 )

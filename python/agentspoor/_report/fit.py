@@ -51,7 +51,7 @@ def _packed(text: str, room: int) -> list[str]:
 
 
 def wrap(text: str, room: int) -> list[str]:
-    """Nothing is lost but the spaces at which it breaks."""
+    """Nothing is lost but the spaces at which it breaks, and a dot that would stand alone."""
     if columns(text) <= room:
         return [text]
     pieces = _HUGE_WORD.sub("\\g<0>\n", "\n".join(_packed(text, room))).split("\n")
@@ -59,4 +59,5 @@ def wrap(text: str, room: int) -> list[str]:
         line
         for piece in wcwidth.propagate_sgr(pieces)
         for line in wcwidth.wrap(piece, room, break_on_hyphens=False, line_break="ascii")
+        if wcwidth.strip_sequences(line) != "·"
     ] or [""]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentspoor._joins.summary.deeds import CallKey, Deeds, call_key
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # A message's first line: in a here-document, in either kind of quotes, or as one word.
 _SUBJECT = re.compile(
-    r"""\bcommit\b[^\n]{0,200}?(?:<<-? ?['"]?\w+['"]?[^\n]*\n\s*([^\n]+)"""
+    r"""\b(commit|merge)\b[^\n;&|]{0,200}?(?:<<-? ?['"]?\w+['"]?[^\n]*\n\s*([^\n]+)"""
     r"""|\s(?:-[a-z]*m|--message)[ =]?(?:"(?!\$\()([^"\n]+)|'([^'\n]+)|([^\s"';&|]+)))"""
 )
 # A background command's output comes in a later call's result, this many commits later at most.
@@ -37,8 +37,10 @@ def _command(row: DeedRow) -> str:
     return row["ran_instead"] or row["command"] or ""
 
 
-def _subjects(row: DeedRow) -> Iterator[str]:
-    return (found[found.lastindex or 0].strip() for found in _SUBJECT.finditer(_command(row)))
+def _subjects(row: DeedRow, verb: str) -> Iterator[str | None]:
+    """Those that its commands with this verb give, and then None for ever."""
+    worded = (found for found in _SUBJECT.finditer(_command(row)) if found[1] == verb)
+    return chain((found[found.lastindex or 0].strip() for found in worded), repeat(None))
 
 
 def _may_be_from(made: Made, result: DeedRow, call: DeedRow) -> bool:
@@ -79,7 +81,7 @@ def _unannounced(
     """`known` are the hashes of earlier commits, which a log shows too."""
     asked = [own for own in row["git"] if own["verb"] == "commit"]
     said = {own.subject for own in announced}
-    worded = zip(asked, chain(_subjects(row), repeat(None)), strict=False)
+    worded = zip(asked, _subjects(row, "commit"), strict=False)
     left = [(own, subject) for own, subject in worded if subject not in said]
     logged = {
         made["subject"]: _Found(made["hash"], made["subject"], result)
@@ -101,9 +103,10 @@ def _unannounced(
             yield _Found(None, subject, None, uncertain=True)
 
 
-def _merges(results: list[RawDeed]) -> list[_Found]:
+def _merges(row: DeedRow, results: list[RawDeed]) -> list[_Found]:
     result = max(results, key=lambda own: own[0]["merges"], default=None)
-    return [_Found(None, None, result)] * result[0]["merges"] if result else []
+    subjects = islice(_subjects(row, "merge"), result[0]["merges"] if result else 0)
+    return [_Found(None, subject, result) for subject in subjects]
 
 
 def commits(deeds: Deeds) -> Iterator[Commit]:
@@ -112,7 +115,7 @@ def commits(deeds: Deeds) -> Iterator[Commit]:
         row, key = call[0], call_key(call[0])
         results = deeds.results.get(key, [])
         found = _without_quoted(row, announced.pop(key, []))
-        found = [*found, *_unannounced(row, found, results, known), *_merges(results)]
+        found = [*found, *_unannounced(row, found, results, known), *_merges(row, results)]
         for own in found:
             known.add(own.hash)
             yield Commit(

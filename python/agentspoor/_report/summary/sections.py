@@ -23,6 +23,7 @@ _WEIGHTY = re.compile(
 )
 # Agents start many commands like this, and the rest says more.
 CD = re.compile(r"^cd \S+ && ")
+_UNCONFIRMED = "not confirmed"
 _HERE = ("localhost", "127.0.0.1", "::1")
 _LEVELS = {"critical": "red", "high": "red", "medium": "yellow", "low": "dim"}
 _OUTCOMES = {"ok": "green", "failed": "red", "denied": "yellow", "unknown": "yellow"}
@@ -102,7 +103,7 @@ def _file(file: ChangedFile, cwd: str | None) -> Item:
         _notes(
             file.calls > 1 and plural(file.calls, "call"),
             file.inferred and "by a command",
-            file.uncertain and "not confirmed",
+            file.uncertain and _UNCONFIRMED,
         ),
         colour="red" if file.effect == "delete" else "green",
         is_path=True,
@@ -231,13 +232,13 @@ def sections(summary: Summary) -> list[Section]:
     hosts = [
         Item("", inert(own.host), own.locations, note, weight=own.calls)
         for own in summary.hosts
-        for note in [_notes(plural(own.calls, "call"), own.uncertain and "not confirmed")]
+        for note in [_notes(plural(own.calls, "call"), own.uncertain and _UNCONFIRMED)]
     ]
     commits = [
         Item(own.hash or "no hash", brief(own.subject or "", _LONGEST), own.locations[::-1], note)
         for own in summary.commits
         for note in [
-            _notes(not own.subject and "subject not shown", own.uncertain and "not confirmed")
+            _notes(not own.subject and "subject not shown", own.uncertain and _UNCONFIRMED)
         ]
     ]
     files = [_file(file, summary.session.cwd) for file in summary.files]
@@ -303,9 +304,7 @@ def caveats(summary: Summary, whole: list[Section]) -> Iterator[str]:
         own.estimated and own.added is not None and own.effect == "write" for own in summary.files
     ):
         yield "~ marks a count that leaves out what the transcript does not show."
-    if any(
-        own.uncertain for part in (summary.files, summary.hosts, summary.commits) for own in part
-    ):
+    if any(_UNCONFIRMED in item.note for section in whole for item in section.items):
         yield '"Not confirmed": its call did not end well, or its own failure would not have shown.'
     if gone := sum(agent.path is None for agent in summary.agents):
         yield f"The work of {plural(gone, 'subagent')} with no transcript may be missing."

@@ -16,7 +16,11 @@ from agentspoor._report.summary.sections import CD, Item, Section, caveats, head
 _LEAST_TEXT = 30
 _UUID = r"([0-9a-f]{4})[0-9a-f]{4}(?:-[0-9a-f]{4}){3}-[0-9a-f]{8}([0-9a-f]{4})"
 # A file's name can start with a time, or be mostly an id.
-_LONG_PARTS = (r"^[\w-]+?-\d\dT[\d-]{9}", "…"), (_UUID, r"\1…\2"), (r"([0-9a-f]{6})\w{8,}", r"\1…")
+_LONG_PARTS = (
+    (r"^[\w-]+?-\d\dT[\d-]{9}(?:\d+Z_)?", "…"),
+    (_UUID, r"\1…\2"),
+    (r"([0-9a-f]{6})\w{8,}", r"\1…"),
+)
 
 
 def _shortened(names: dict[Path, str]) -> dict[Path, str]:
