@@ -98,7 +98,7 @@ impl Database<'_> {
         let mut read = Ok(());
         for table in ["message", "session_message"] {
             let sql = format!("SELECT DISTINCT session_id FROM {table}");
-            let each = |row: &Row| Ok(drop(sessions.insert(text(row, 0)?, Owned::Null)));
+            let each = |row: &Row| Ok(sessions.insert(text(row, 0)?, Owned::Null));
             read = read.and(self.rows(table, &sql, [], each).map(drop));
         }
         for table in ["session", "session_v2"] {
