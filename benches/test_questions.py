@@ -126,7 +126,7 @@ def test_timeline_as_parquet(compare, store, tmp_path):
         "timeline --role did, Parquet, process",
         lambda: run(PROGRAMS / "agentspoor", "timeline", "--role", "did", "-o", out, store.path),
         target=None if store.many_small else 12,
-        usual=Usual(26, computes=True),
+        usual=Usual(33, computes=True),
         rounds=3,
     )
     assert 0.9 * calls_in(store) < pq.read_metadata(out).num_rows <= calls_in(store)

@@ -12,6 +12,7 @@ from agentspoor._engine.rules import Rules
 from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.alerts import raise_alerts, worst_first
 from agentspoor._joins.findings import Hits
+from agentspoor._joins.garbage import collecting_seldom
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import Selection
 from agentspoor._joins.summary.commits import commits
@@ -66,6 +67,7 @@ def _cost(parts: list[Counted]) -> tuple[float | None, Citation | None]:
     return total, Citation(path=Path(part.path), line=last["line"])
 
 
+@collecting_seldom()
 def summarise(session: Session, chosen: Selection, rules: Rules) -> Summary:
     overlay = Overlay(chosen.plan)
     tallies = Scanner(chosen.plan, {"name": "stats", "answers": True}, files=chosen.files)

@@ -273,18 +273,21 @@ def heading(section: Section) -> str:
 
 def _cut(section: Section, most: int) -> Section:
     """A line that says "and 1 more" could as well show it."""
-    if len(section.items) <= most + 1:
+    if len(section.items) <= most + (not section.omitted):
         return section
     whole = section.items
     order = sorted(range(len(whole)), key=lambda at: -whole[at].weight)
     omitted = sum(len(whole[at].locations) if section.counts_calls else 1 for at in order[most:])
-    return section._replace(items=[whole[at] for at in sorted(order[:most])], omitted=omitted)
+    return section._replace(
+        items=[whole[at] for at in sorted(order[:most])], omitted=section.omitted + omitted
+    )
 
 
 def fitted(whole: list[Section]) -> list[Section]:
     """The longest sections lose their least telling items, until all fit two screens."""
+    cut = whole
     for most in range(_LINES, 2, -1):
-        cut = [_cut(section, min(most * section.share, section.most)) for section in whole]
+        cut = [_cut(section, min(most * section.share, section.most)) for section in cut]
         items = sum(1 + bool(item.detail) for section in cut for item in section.items)
         if items + sum(2 + bool(section.omitted) for section in cut if section.items) <= _LINES:
             break
