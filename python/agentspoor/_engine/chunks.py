@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentspoor._model.json import loads
 
@@ -95,20 +95,20 @@ def read_hits(chunks: Iterable[Chunk]) -> Iterator[RawHit]:
             yield row, source
 
 
-def read_events(chunks: Iterable[Chunk]) -> Iterator[RawEvent]:
+def _read_rows(chunks: Iterable[Chunk]) -> Iterator[tuple[Any, Source]]:
     for chunk in chunks:
-        body: EventRows = loads(chunk.json)
+        body: EventRows | DeedRows = loads(chunk.json)
         source = source_of(chunk, body)
         for row in body["rows"]:
             yield row, source
+
+
+def read_events(chunks: Iterable[Chunk]) -> Iterator[RawEvent]:
+    return _read_rows(chunks)
 
 
 def read_deeds(chunks: Iterable[Chunk]) -> Iterator[RawDeed]:
-    for chunk in chunks:
-        body: DeedRows = loads(chunk.json)
-        source = source_of(chunk, body)
-        for row in body["rows"]:
-            yield row, source
+    return _read_rows(chunks)
 
 
 def read_listing(chunks: Iterable[Chunk]) -> tuple[list[Head], dict[str, list[str]]]:

@@ -48,13 +48,13 @@ class Search(Scanner):
         if (others := account["filtered"] - too_old) and (flags := self._flags(_OF_FILES)):
             yield f"{flags} left {plural(others, 'file')} unsearched"
 
-    def _untold(self, account: ScanAccount, *, is_miss: bool) -> list[ProblemRow]:
+    def _untold(self, account: ScanAccount) -> list[ProblemRow]:
         """The files of an unknown harness that may hold a call which was asked for."""
         job, plan = self.job, self.plan
         kind = job["question"]["kind"] if job["name"] == "search" else job["name"]
         is_of_calls = kind in ("blame", "trace")
         was_removed = account["matched"] and plan.filter.keys() & _OF_CALLS
-        if plan.is_part or not (is_miss and account["unclaimed"] and (is_of_calls or was_removed)):
+        if plan.is_part or not (account["unclaimed"] and (is_of_calls or was_removed)):
             return []
         from agentspoor._engine.roots import unreadable
         from agentspoor._joins.unknown import REASON, unknown_files
@@ -75,14 +75,14 @@ class Search(Scanner):
                     unseen += harness.unsearched(self.plan, files)
             account["errors"][:0] = unseen
             account["complete"] &= not unseen
-        is_miss = not account["admitted"] or self._is_empty
-        if is_miss:
-            self.names_unread = True
-            account["notes"] += self._remarks_on_miss(account)
-            if account["complete"] and not account["transcripts"] and not self.plan.is_part:
-                account["complete"] = False
-                account["notes"].append(NOTHING_SEARCHED)
-        if unknown := self._untold(account, is_miss=is_miss):
+        if account["admitted"] and not self._is_empty:
+            return
+        self.names_unread = True
+        account["notes"] += self._remarks_on_miss(account)
+        if account["complete"] and not account["transcripts"] and not self.plan.is_part:
+            account["complete"] = False
+            account["notes"].append(NOTHING_SEARCHED)
+        if unknown := self._untold(account):
             account["errors"][:0] = unknown
             account["complete"] = False
 

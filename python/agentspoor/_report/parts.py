@@ -57,10 +57,14 @@ def outcome_words(record: Placed, *, why: bool = True) -> str:
     return _OUTCOMES[record.outcome][0] if record.outcome else ""
 
 
+def outcome_colour(record: Placed) -> str:
+    return _OUTCOMES[record.outcome][1] if record.outcome else "dim"
+
+
 def outcome(record: Placed, style: Style, *, why: bool = True) -> str:
     if record.outcome is None:
         return ""
-    return style(outcome_words(record, why=why), _OUTCOMES[record.outcome][1], "bold")
+    return style(outcome_words(record, why=why), outcome_colour(record), "bold")
 
 
 def authority(record: Finding) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agentspoor._joins.chains import Chains
+from agentspoor._engine.outlines import Outline, Outlines
 from agentspoor._joins.overlay import Overlay
 from agentspoor._joins.selection import Selection, select
 from agentspoor._joins.summary.deeds import Deeds
@@ -19,7 +19,6 @@ from agentspoor._model.times import from_micros
 
 if TYPE_CHECKING:
     from agentspoor._engine.chunks import RawDeed
-    from agentspoor._engine.outlines import Outline
     from agentspoor._engine.rows import Row
 
 # A call with one of these links is done once it has started its agents, or stands for them all.
@@ -126,7 +125,7 @@ class _Evidence:
 
 def agent_endings(session: Session, chosen: Selection, deeds: Deeds) -> Iterator[AgentEnding]:
     """In the order in which they were started. No filter may have been applied to `deeds`."""
-    outlines = Chains(deeds.overlay).outlines.load(chosen.files)
+    outlines = Outlines(chosen.plan).load(chosen.files)
     lost = list(_lost(session, outlines, deeds))
     agents = sorted([*session.agents, *lost], key=lambda own: own.spawn.time or _LAST)
     evidence, gone = _Evidence(agents, outlines, deeds), {own.agent_id for own in lost}

@@ -11,7 +11,7 @@ from agentspoor._model.records import Alert
 from agentspoor._model.stats import Tokens
 from agentspoor._model.summary import AgentEnding, Call, ChangedFile, Citation, Summary
 from agentspoor._model.text import brief, inert, one_line, plural
-from agentspoor._report.parts import agent_name, outcome_words, rewrite
+from agentspoor._report.parts import agent_name, outcome_colour, outcome_words, rewrite
 
 _LONGEST = 160
 # With the heading and the caveats, two screens.
@@ -26,7 +26,6 @@ CD = re.compile(r"^cd \S+ && ")
 _UNCONFIRMED = "not confirmed"
 _HERE = ("localhost", "127.0.0.1", "::1")
 _LEVELS = {"critical": "red", "high": "red", "medium": "yellow", "low": "dim"}
-_OUTCOMES = {"ok": "green", "failed": "red", "denied": "yellow", "unknown": "yellow"}
 _STATUSES = {"completed": "green", "failed": "red", "killed": "red"}
 
 
@@ -146,7 +145,7 @@ def _commands(summary: Summary) -> Iterator[Item]:
             places,
             _notes(_times(places), call.role == "asked" and "by a person"),
             rewrite(call, _LONGEST),
-            _OUTCOMES.get(call.outcome or "", "dim"),
+            outcome_colour(call),
             weight=2 * bool(_WEIGHTY.search(call.command or ""))
             + (places[0] in felt)
             + len(places) / 1000
@@ -165,7 +164,7 @@ def _setbacks(summary: Summary) -> Iterator[Item]:
             places,
             _notes(why.strip(" (),"), _times(places)),
             "" if is_repeat else brief(call.error or "", _LONGEST),
-            _OUTCOMES[call.outcome or "unknown"],
+            outcome_colour(call),
             weight=2 * (call.outcome == "denied") + (call.outcome_reason != "error"),
         )
 
