@@ -233,3 +233,11 @@ def test_a_format_like_one_that_is_read_is_still_unknown(tmp_path, run, name):
     assert [hit.harness for hit in agentspoor.grep("a.example", path)] == [None]
     assert "NO CALL DID THIS" not in run("who", "a.example", path).stdout
     assert run("hunt", path, "--fail-on", "high").returncode == 3
+
+
+def test_an_mtime_that_was_set_back_does_not_hide_an_unknown_file(store, run, tmp_path):
+    store.session("Go").bash("ls")
+    path = write_lines(tmp_path / "loose/other.jsonl", LOOK_ALIKES["Droid"])
+    os.utime(path, (1e9, 1e9))
+    done = run("blame", "a.py", store.home, path, "--since", "2020-01-01")
+    assert done.returncode == 3 and "unknown harness" in done.stderr

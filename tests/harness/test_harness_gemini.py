@@ -259,3 +259,14 @@ def test_a_line_that_is_cut_before_its_words_may_have_been_a_prompt(tmp_path, wo
     path.write_text("\n".join(cut) + "\n")
     found = did("make ship", tmp_path).prompt
     assert (found and found.text) == prompt
+
+
+def test_the_start_of_a_background_command_confirms_none_of_its_effects(tmp_path):
+    command = "curl -o page https://a.example && git commit -m Page"
+    arguments = {"command": command, "is_background": True}
+    started = call("c1", "run_shell_command", arguments, output="Command moved to background")
+    session(tmp_path, user("Go"), answer(started))
+    summary = agentspoor.summary(SESSION, tmp_path)
+    assert [own.uncertain for own in (*summary.files, *summary.hosts, *summary.commits)] == [
+        True
+    ] * 3

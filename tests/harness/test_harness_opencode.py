@@ -345,3 +345,19 @@ def test_a_damaged_copy_in_the_root_is_not_archived_whole(tmp_path):
     assert "backup.db" in {error.path.name for error in result.errors}
     copies = [path for path in (tmp_path / "kept").rglob("*") if path.is_file()]
     assert copies and not any(PRIVATE.encode() in path.read_bytes() for path in copies)
+
+
+def test_a_summary_keeps_apart_the_results_of_calls_with_one_id(tmp_path):
+    said = {
+        "git commit -m One": "[main 1111111] One",
+        "git commit -m Two": "[main 2222222] Two",
+        "git push": "To git.example:app.git",
+        "make": "",
+    }
+    store(tmp_path, user("Go"), *(answer(bash("call_0", own, output=said[own])) for own in said))
+    summary = agentspoor.summary(SESSION, tmp_path)
+    assert [(own.hash, own.subject) for own in summary.commits] == [
+        ("1111111", "One"),
+        ("2222222", "Two"),
+    ]
+    assert [(own.host, own.calls) for own in summary.hosts] == [("git.example", 1)]

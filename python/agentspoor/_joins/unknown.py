@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agentspoor._engine.requests import Filter
 
 REASON = "it is of an unknown harness, whose calls cannot be told"
+_SLACK = 86400  # Seconds.
 
 
 def unknown_files(plan: Plan) -> list[str]:
@@ -26,6 +27,8 @@ def unknown_files(plan: Plan) -> list[str]:
     for path in sorted({chunk.path for chunk in job}):
         with suppress(OSError):
             stat = os.stat(path)
-            if stat.st_size and stat.st_mtime * 1e6 >= plan.filter.get("since", 0):
+            # As for any file that `since` rules out: an mtime alone can be set back.
+            latest = (max(stat.st_mtime, stat.st_ctime) + _SLACK) * 1e6
+            if stat.st_size and latest >= plan.filter.get("since", 0):
                 files.append(path)
     return files

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentspoor._joins.summary.deeds import CallKey, Deeds, call_key
+from agentspoor._joins.summary.deeds import Deeds
 from agentspoor._model.summary import Commit
 from agentspoor._model.times import from_micros
 
@@ -49,19 +49,24 @@ def _may_be_from(made: Made, result: DeedRow, call: DeedRow) -> bool:
     return ends_here or made["subject"] in _command(call)
 
 
-def _announcements(deeds: Deeds) -> dict[CallKey, list[_Found]]:
-    """By the call that made each commit. Any output can quote such a line, as a log does."""
-    made: dict[CallKey, list[_Found]] = {}
+def _commits(row: DeedRow) -> bool:
+    return bool(row["git"]) and row["outcome"] != "denied"
+
+
+def _announcements(deeds: Deeds) -> dict[int, list[_Found]]:
+    """By the `id` of the row that made each commit. Any output can quote one, as a log does."""
+    made: dict[int, list[_Found]] = {}
+    makers: dict[int, int] = {}
     recent: deque[DeedRow] = deque(maxlen=_PATIENCE)
     seen: set[str] = set()
     for row, source in deeds.rows:
-        key = call_key(row)
-        if row["git"] and row["outcome"] != "denied":
-            made[key] = []
+        if _commits(row):
+            made[id(row)] = []
+            makers.update((id(result), id(row)) for result, _ in deeds.results_of(row))
             recent.appendleft(row)
         for commit in row["made"]:
-            late = (call_key(own) for own in recent if _may_be_from(commit, row, own))
-            owner = key if key in made else next((own for own in late if not made[own]), None)
+            late = (id(own) for own in recent if _may_be_from(commit, row, own))
+            owner = makers.get(id(row)) or next((own for own in late if not made[own]), None)
             if owner and commit["hash"] not in seen:
                 seen.add(commit["hash"])
                 made[owner].append(_Found(commit["hash"], commit["subject"], (row, source)))
@@ -111,10 +116,9 @@ def _merges(row: DeedRow, results: list[RawDeed]) -> list[_Found]:
 
 def commits(deeds: Deeds) -> Iterator[Commit]:
     announced, known = _announcements(deeds), set[str | None]()
-    for call in (own for own in deeds.rows if own[0]["git"] and own[0]["outcome"] != "denied"):
-        row, key = call[0], call_key(call[0])
-        results = deeds.results.get(key, [])
-        found = _without_quoted(row, announced.pop(key, []))
+    for call in (own for own in deeds.rows if _commits(own[0])):
+        row, results = call[0], deeds.results_of(call[0])
+        found = _without_quoted(row, announced[id(row)])
         found = [*found, *_unannounced(row, found, results, known), *_merges(row, results)]
         for own in found:
             known.add(own.hash)

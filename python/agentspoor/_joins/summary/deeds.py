@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from agentspoor._engine.chunks import read_deeds
 from agentspoor._engine.scanner import Scanner
@@ -28,6 +29,11 @@ def call_key(row: Row) -> CallKey:
     """Some harnesses number each agent's calls from 1."""
     call = row["call_id"]
     return None if call and is_unique_id(call) else row["agent_id"], call
+
+
+class _Answered(NamedTuple):
+    call: DeedRow
+    results: list[RawDeed]
 
 
 def _in_time_order(deeds: list[RawDeed]) -> list[RawDeed]:
@@ -63,12 +69,17 @@ class Deeds:
         self.copied_calls = sum(row["mark"] == "copied" for row, _ in read)
         self.rows = _in_time_order(self._once([own for own in read if own[0]["mark"] != "copied"]))
         self.calls = [deed for deed in self.rows if deed[0]["type"] == "call"]
-        self.results: defaultdict[CallKey, list[RawDeed]] = defaultdict(list)
-        for row, source in self.rows:
-            if row["type"] == "result" and row["call_id"]:
-                self.results[call_key(row)].append((row, source))
+        # Some providers use an id again, so each key has its calls in order, with their results.
+        self._answered: defaultdict[CallKey, list[_Answered]] = defaultdict(list)
+        early: defaultdict[CallKey, list[RawDeed]] = defaultdict(list)
+        for row, source in (own for own in self.rows if own[0]["call_id"]):
+            same = self._answered[key := call_key(row)]
+            if row["type"] == "call":
+                same.append(_Answered(row, early.pop(key, [])))
+            elif row["type"] == "result":
+                (same[-1].results if same else early[key]).append((row, source))
         for row, _ in self.calls:
-            for result, _ in self.results.get(call_key(row), ()):
+            for result, _ in self.results_of(row):
                 if result["tool"] is None:
                     _take_verdict(row, result)
 
@@ -91,6 +102,12 @@ class Deeds:
                 by_call[call_key(row)] = first
         originals = set(map(id, kept.values()))
         return [deed for deed in read if id(deed[0]) in originals]
+
+    def results_of(self, call: Row) -> list[RawDeed]:
+        """For a row of any reading of the session."""
+        same = self._answered.get(call_key(call), [])
+        place = bisect_right(same, call["time"] or 0, key=lambda own: own.call["time"] or 0)
+        return same[max(place - 1, 0)].results if same else []
 
     def location(self, deed: RawDeed) -> Citation:
         row, path = deed[0], self.overlay.path(deed[1].path)

@@ -11,7 +11,7 @@ from agentspoor._engine.questions import search_job
 from agentspoor._engine.scanner import Scanner
 from agentspoor._joins.findings import Attribution, Hits, time_order
 from agentspoor._joins.selection import Selection
-from agentspoor._joins.summary.deeds import Deeds, call_key
+from agentspoor._joins.summary.deeds import Deeds
 from agentspoor._model.records import Change
 from agentspoor._model.summary import ChangedFile, Citation
 
@@ -40,7 +40,7 @@ def _lines(row: HitRow, deeds: Deeds) -> Lines | None:
     """The result knows what a write replaced, and in how many places an edit applied."""
     assert row["blamed"]
     asked = row["blamed"]["lines"]
-    for result, _ in deeds.results.get(call_key(row), ()):
+    for result, _ in deeds.results_of(row):
         if written := result["written"]:
             return written["lines"] or (asked and {**asked, "is_exact": True})
     return asked

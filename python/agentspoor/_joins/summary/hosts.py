@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentspoor._joins.summary.deeds import Deeds, call_key
+from agentspoor._joins.summary.deeds import Deeds
 from agentspoor._model.summary import ContactedHost
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def contacted_hosts(deeds: Deeds) -> tuple[ContactedHost, ...]:
     for row, source in deeds.rows:
         if row["type"] == "result" or row["outcome"] == "denied" or not row["tool"]:
             continue
-        results = deeds.results.get(call_key(row), ())
+        results = deeds.results_of(row)
         answered = [host["name"] for result, _ in results for host in result["hosts"]]
         checked = (host["name"] for host in row["hosts"] if not host["unchecked"])
         proven.update(answered, checked if row["outcome"] == "ok" else ())

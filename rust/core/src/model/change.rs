@@ -67,6 +67,7 @@ pub fn of_input(input: &Input, reading: &Reading) -> Vec<Change> {
             Step::Run { .. } => {}
         }
     }
+    changes.iter_mut().for_each(|change| change.touch.unchecked |= input.only_starts);
     changes
 }
 

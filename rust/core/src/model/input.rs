@@ -21,6 +21,8 @@ pub struct Input {
     /// The tool takes a list of briefs, however many this call has.
     pub is_batch: bool,
     pub expands_home: bool,
+    /// The call succeeds once its commands have started, however they end.
+    pub only_starts: bool,
 }
 
 /// The steps of a simple input, read straight from its record.

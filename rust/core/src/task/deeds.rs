@@ -11,9 +11,7 @@ use super::row;
 use super::screen::Screen;
 use crate::harness::Class;
 use crate::io::json::Value;
-use crate::model::{
-    Checks, Event, EventType, Kind, Origin, Stamp, Step, Verdict, change, commit, known,
-};
+use crate::model::{Checks, Event, EventType, Kind, Origin, Stamp, Verdict, change, commit, known};
 use crate::read::{self, Settlement, Sink, State};
 use crate::scan::{Entry, Status, Task, Worker};
 use crate::search::mask::Masker;
@@ -111,8 +109,7 @@ impl DeedSink<'_, '_> {
         deed.matters = call.tool.starts_with("mcp") && !has_word(call.tool, LOOKS);
         let cwd = change::working_folder(&input, known(&event.stamp.cwd));
         let setting = Setting { cwd: cwd.as_deref(), dialect: input.dialect, script: &|_| None };
-        for step in &input.steps {
-            let Step::Run { command, .. } = step else { continue };
+        for command in input.commands() {
             let done = activity(command, &setting, &|_| Vec::new());
             deed.matters |= !done.only_looks();
             for command in &done.commands {
@@ -125,6 +122,10 @@ impl DeedSink<'_, '_> {
             if done.commands.iter().any(has_remote) {
                 self.with_remote.insert(call.id.to_owned());
             }
+        }
+        if input.only_starts {
+            deed.hosts.iter_mut().for_each(|host| host.unchecked = true);
+            deed.git.iter_mut().for_each(|own| (own.unchecked, own.is_muffled) = (true, true));
         }
         if !deed.git.is_empty() {
             self.with_commit.insert(call.id.to_owned());

@@ -40,6 +40,7 @@ fn names(name: &str) -> Option<Tool> {
 }
 
 fn refine(call: Call, arguments: &Owned, input: &mut Input) {
+    input.only_starts = arguments["is_background"] == true;
     let folder = ["dir_path", "directory"].iter().find_map(|key| arguments[key].as_str());
     let read = |path: &str, field: &str| {
         let (path, field, edits) = (path.to_owned(), format!("input.{field}"), Vec::new());
