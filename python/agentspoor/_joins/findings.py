@@ -138,7 +138,9 @@ class Attribution:
             for group in sorted(batch, key=_transcript):
                 self._verdicts.complete(group)
             batch = list(filter(self._has_wanted_outcome, batch))
-            self._chains.outlines.expect(path for group in batch for path in self._parents(group))
+            # In the order of their use, so that the first is joined while the rest are being read.
+            ordered = sorted(batch, key=_transcript)
+            self._chains.outlines.expect(path for group in ordered for path in self._parents(group))
             plain = []
             for group in batch:
                 row, source = group.row, group.source
