@@ -53,6 +53,57 @@ def test_on_commands_that_recur_in_other_folders(store):
     assert len(naive) > 200 and fast == naive
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo ls > a.sh; echo 'git push -f' > /srv/app/a.sh; sh a.sh",
+        "echo ls > /srv/app/a.sh; echo 'git push -f' > a.sh; sh /srv/app/a.sh",
+    ],
+)
+def test_on_a_file_that_one_command_names_in_two_ways(store, command):
+    store.session("Go.", cwd="/srv/other").bash(command)
+    store.session("Go.", cwd="/srv/app").bash(command)
+    fast, naive = both(store.home)
+    assert len(naive) == 1 and fast == naive
+
+
+def test_on_files_that_commands_share(store, rule_file):
+    commands = ["rm -r out", "rm out", "rmdir out", "cat out", "wc out", "ssh h 'rm /srv/a/out'"]
+    commands += ["echo on > out", "echo off > out", "rm out; rm -r out", "cat out; wc out"]
+    rng = random.Random(3)
+    for _ in range(40):
+        main = store.session("Go.", cwd=rng.choice(["/srv/a", "/srv/b"]))
+        for _ in range(4):
+            main.bash(rng.choice(commands))
+    path = rule_file(
+        rule("tree", {"file_path": "/srv/a/out", "recursive": True}),
+        rule("count", {"file_path": "/srv/a/out", "program": "wc"}),
+        rule("off", {"file_path": "/srv/b/out", "content|contains": "off"}),
+        rule("afar", {"file_path": "/srv/a/out", "remote_host": "h"}),
+    )
+    fast, naive = both(store.home, rules=path, protect=None)
+    assert len(naive) > 40 and fast == naive
+
+
+@pytest.mark.parametrize("old, alerts", [("", 1), ("ls", 0)])
+def test_on_a_script_that_a_list_of_edits_makes(store, old, alerts):
+    main = store.session("Go.", cwd="/srv/app")
+    edits = [{"old_string": old, "new_string": "git push"}]
+    edits.append({"old_string": "push", "new_string": "push -f"})
+    main.tool("MultiEdit", file_path="/srv/app/a.sh", edits=edits)
+    main.bash("sh a.sh")
+    fast, naive = both(store.home)
+    assert len(naive) == alerts and fast == naive
+
+
+def test_on_calls_at_any_distance_from_the_end_of_a_read(store):
+    main, rng = store.session("Go."), random.Random(4)
+    for _ in range(400):
+        main.bash(FORCE, "x" * rng.choice([0, 10, 1000, 20_000, rng.randrange(200_000)]))
+    fast, naive = both(store.home)
+    assert len(naive) == 400 and fast == naive
+
+
 def test_on_files_that_recur_with_other_content_and_tools(store, rule_file):
     rng = random.Random(2)
     for _ in range(40):

@@ -29,7 +29,7 @@ pub fn parser_agrees_with_serde(bytes: &[u8]) {
 /// Returns the records in `bytes`, having checked that no other byte went unreported.
 pub fn reader_accounts_for_every_byte(bytes: &[u8]) -> Vec<Vec<u8>> {
     let records = Records {
-        is_wanted: None,
+        find_mark: None,
         input: &mut Cursor::new(bytes),
         window: &mut Window::default(),
         line_limit: usize::MAX,

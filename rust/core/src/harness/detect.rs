@@ -44,7 +44,7 @@ pub fn detect(
     let sniff = |record: Value| ALL.iter().copied().find(|harness| harness.sniff(record));
     let (mut found, mut tries) = (None, if source.class == Class::Unknown { 20 } else { 2000 });
     let records = Records {
-        is_wanted: None,
+        find_mark: None,
         input: &mut input,
         window,
         line_limit: context.limits.line,

@@ -25,7 +25,8 @@ pub enum Piece<'a> {
     TooLong,
 }
 
-pub type IsWanted = dyn Fn(&[u8]) -> bool + Send + Sync;
+/// Gives a position within the first sign of a wanted record. No sign spans lines.
+pub type FindMark = dyn Fn(&[u8]) -> Option<usize> + Send + Sync;
 
 pub struct Records<'a> {
     pub input: &'a mut dyn Read,
@@ -33,8 +34,8 @@ pub struct Records<'a> {
     pub line_limit: usize,
     /// Tells a whole record from an object inside a cut one.
     pub is_record: &'a dyn Fn(Value) -> bool,
-    /// A line that looks like one whole record is passed over, unparsed, if this refuses it.
-    pub is_wanted: Option<&'a IsWanted>,
+    /// A line that looks like one whole record is passed over, unparsed, if it holds no mark.
+    pub find_mark: Option<&'a FindMark>,
     pub cancelled: &'a AtomicBool,
     /// The number of the line that the window starts on.
     pub first_line: u64,
@@ -57,7 +58,7 @@ impl Records<'_> {
     pub fn read(mut self, each: &mut dyn FnMut(Piece, Position) -> bool) -> Position {
         let mut tape = Tape::default();
         let (mut line, mut step) = (self.first_line, 8 << 10);
-        let mut unfinished = None;
+        let (mut unfinished, mut unmarked_until) = (None, 0);
         while !self.cancelled.load(Relaxed) {
             let bytes = self.window.bytes();
             let skip = padding(bytes);
@@ -74,10 +75,7 @@ impl Records<'_> {
                 self.skip_line();
                 if each(Piece::TooLong, at) { continue } else { break }
             };
-            if let Some(is_wanted) = self.is_wanted
-                && let whole @ [b'{', .., b'}'] = self.window.bytes()[..end].trim_ascii_end()
-                && !is_wanted(whole)
-            {
+            if self.is_unmarked(end, &mut unmarked_until) {
                 self.window.consume(end);
                 continue;
             }
@@ -112,6 +110,18 @@ impl Records<'_> {
             self.window.consume(length);
         }
         unfinished.unwrap_or(Position { line: Some(line), offset: self.window.offset })
+    }
+
+    /// Whether the line can be passed over. One search serves all the lines up to the next mark.
+    fn is_unmarked(&self, end: usize, until: &mut u64) -> bool {
+        let (bytes, offset) = (self.window.bytes(), self.window.offset);
+        let (Some(find), [b'{', .., b'}']) = (self.find_mark, bytes[..end].trim_ascii_end()) else {
+            return false;
+        };
+        if *until < offset + end as u64 {
+            *until = offset + find(bytes).unwrap_or(bytes.len()) as u64;
+        }
+        *until >= offset + end as u64
     }
 
     /// Buffers the rest of the line. Reads start small, because many callers want only a header.

@@ -215,7 +215,8 @@ impl Tools {
         if !self.keeps_steps || self.wrapper.is_some() || !input.is_object() {
             return None;
         }
-        let (mut command, mut path, mut replaces_part) = (None, None, false);
+        let (mut command, mut path, mut replaces_part, mut listed) = (None, None, false, None);
+        let is_filled = |text: Value| text.is_string() && !text.raw().is_empty();
         for (key, value) in input.members() {
             let key = key.word();
             let is_among = |names: Names| names.iter().any(|name| name.as_bytes() == &*key);
@@ -225,7 +226,15 @@ impl Tools {
             } else if is(|keys| keys.path) {
                 path.replace(value).is_none().then_some(())?;
             } else if is(|keys| keys.old_text) {
-                replaces_part = value.is_string() && !value.raw().is_empty();
+                replaces_part = is_filled(value);
+            } else if is(|keys| keys.edits) && value.is_array() {
+                let first = value.items().next();
+                let old = |edit: Value<'a>| {
+                    self.keys(|keys| keys.old_text)
+                        .map(|key| edit.get(key))
+                        .find(|old| old.exists())
+                };
+                listed = Some(first.and_then(old).is_some_and(is_filled));
             } else if is(|keys| keys.folder) || is_among(&["shell", "patch", "input"]) {
                 return None;
             }
@@ -244,7 +253,8 @@ impl Tools {
             (Kind::Write | Kind::Edit, None, Some(path))
                 if call.known_tool() != Some(Tool::Delete) =>
             {
-                Glance::File { path: path.str()?, effect: Effect::Write, is_whole: !replaces_part }
+                let is_whole = !listed.unwrap_or(replaces_part);
+                Glance::File { path: path.str()?, effect: Effect::Write, is_whole }
             }
             _ => return None,
         })

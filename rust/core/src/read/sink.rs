@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Prompts, State};
 use crate::io::json::Value;
-use crate::io::records::{IsWanted, Position};
+use crate::io::records::{FindMark, Position};
 use crate::model::{Body, Event, Identity, Stamp, Usage, Verdict};
 
-pub type LineFilter = Arc<IsWanted>;
+pub type LineFilter = Arc<FindMark>;
 
 /// A record's word on how a call ended.
 pub struct Settlement<'a> {
@@ -81,7 +81,7 @@ pub trait Sink {
         false
     }
 
-    /// If there is one, the records that it refuses may be left out.
+    /// If there is one, the records in which it finds no mark may be left out.
     fn line_filter(&self) -> Option<LineFilter> {
         None
     }

@@ -105,7 +105,7 @@ impl<'a> Transcript<'a> {
         let mut going = true;
         let filter = self.out.sink.line_filter();
         let records = Records {
-            is_wanted: filter.as_deref(),
+            find_mark: filter.as_deref(),
             input,
             window,
             line_limit: context.limits.line,

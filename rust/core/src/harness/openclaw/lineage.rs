@@ -6,9 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use memchr::memmem::Finder;
+use regex::bytes::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::tools::SPAWN;
@@ -53,8 +53,10 @@ struct Skim {
 
 impl Sink for Skim {
     fn line_filter(&self) -> Option<LineFilter> {
-        let marks = [SPAWN, r#""user""#, r#""session""#].map(Finder::new);
-        Some(Arc::new(move |line: &[u8]| marks.iter().any(|mark| mark.find(line).is_some())))
+        static MARKS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!(r#"{SPAWN}|"user"|"session""#)).expect("the marks are plain words")
+        });
+        Some(Arc::new(|bytes: &[u8]| MARKS.find(bytes).map(|mark| mark.start())))
     }
 
     fn event(&mut self, event: &Event) {

@@ -172,6 +172,11 @@ impl Prefilter {
         self.searchers.iter().any(|searcher| searcher.find(bytes).is_some())
     }
 
+    /// A position within the first line that passes.
+    pub fn find(&self, bytes: &[u8]) -> Option<usize> {
+        self.searchers.iter().filter_map(|searcher| searcher.find(bytes)).min()
+    }
+
     /// Calls `each` on candidate lines, in no set order and perhaps twice, until it gives a value.
     pub fn lines<T>(&self, bytes: &[u8], each: &mut dyn FnMut(&[u8]) -> Option<T>) -> Option<T> {
         self.searchers.iter().find_map(|searcher| {

@@ -11,7 +11,7 @@ use super::Hunt;
 use super::evidence::{self, Evidence, Part};
 use super::fields::{Fields, new_text};
 use super::history::{History, Written};
-use super::memo::{Memo, moved};
+use super::memo::{Files, Memo, moved};
 use super::surroundings::Surroundings;
 use crate::model::change::{self, Change};
 use crate::model::script::may_be_script;
@@ -139,12 +139,16 @@ impl Hearing<'_> {
 
     /// For a file that a tool, and not a command, uses.
     fn try_tool(&self, found: &mut Vec<Found>, file: File, part: Part, memo: &mut Memo) {
-        let (Hunt { job, rules, protected, .. }, effect) = (self.hunt, file.effect);
-        let is_watched = effect != Effect::Read && protected.is_some();
-        if job.naive || is_watched || !memo.is_quiet(rules, file_kind(effect), file) {
-            let fact = Fact { file: Some(file), ..self.fact(file_kind(effect)) };
-            self.try_file(found, &fact, &Touch { effect, ..Touch::default() }, part);
+        let fact = Fact { file: Some(file), ..self.fact(file_kind(file.effect)) };
+        if !self.is_quiet(&fact, &mut memo.files, None) {
+            self.try_file(found, &fact, &Touch { effect: file.effect, ..Touch::default() }, part);
         }
+    }
+
+    fn is_quiet(&self, fact: &Fact, files: &mut Files, touch: Option<(u128, usize)>) -> bool {
+        let Hunt { job, rules, protected, .. } = self.hunt;
+        let is_watched = fact.kind == Kind::FileWrite && protected.is_some();
+        !job.naive && !is_watched && files.is_quiet(rules, fact, touch)
     }
 
     fn commands(&self, found: &mut Vec<Found>, activity: &Activity, part: Part, which: Which) {
@@ -155,8 +159,15 @@ impl Hearing<'_> {
         }
     }
 
-    fn files(&self, found: &mut Vec<Found>, activity: &Activity, part: Part) {
-        for Touched { touch, command, host } in &activity.touches {
+    /// `is_quiet` is given each file's fact and its place among the touches.
+    fn files(
+        &self,
+        found: &mut Vec<Found>,
+        activity: &Activity,
+        part: Part,
+        mut is_quiet: impl FnMut(&Fact, usize) -> bool,
+    ) {
+        for (at, Touched { touch, command, host }) in activity.touches.iter().enumerate() {
             let file = Some(File {
                 path: &moved(&touch.path, self.cwd.unwrap_or_default()),
                 effect: touch.effect,
@@ -167,7 +178,9 @@ impl Hearing<'_> {
             });
             let (commands, command) = (&activity.commands[..], *command);
             let fact = Fact { commands, command, file, ..self.fact(file_kind(touch.effect)) };
-            self.try_file(found, &fact, touch, part);
+            if !is_quiet(&fact, at) {
+                self.try_file(found, &fact, touch, part);
+            }
         }
     }
 
@@ -208,9 +221,12 @@ impl Hearing<'_> {
             hearing.commands(&mut own, activity, Part::Whole, Which::Wordwise);
             !own.is_empty()
         };
-        let Some(followed) = memo.get(text, &self.hunt.rules, has_match) else { return false };
+        let Some(followed) = memo.commands.get(text, &self.hunt.rules, has_match) else {
+            return false;
+        };
         // A match too many does no harm in a skim, since the report has the last word.
         if followed.has_match && self.wants_evidence
+            || followed.may_name_twice(cwd)
             || followed.runs.iter().any(|path| history.has(&moved(path, cwd)))
         {
             return false;
@@ -219,7 +235,9 @@ impl Hearing<'_> {
         if followed.has_match || followed.depends_on_call {
             hearing.commands(&mut own, activity, Part::Whole, Which::All);
         }
-        hearing.files(&mut own, activity, Part::Whole);
+        hearing.files(&mut own, activity, Part::Whole, |fact, at| {
+            self.is_quiet(fact, &mut memo.files, Some((followed.key, at)))
+        });
         if !own.is_empty() && self.wants_evidence {
             return false;
         }
@@ -235,7 +253,7 @@ impl Hearing<'_> {
         let activity = activity(text, &setting, &|path| history.makers(path));
         self.fields.unparsed.set(self.fields.unparsed.get() || activity.unparsed);
         self.commands(found, &activity, Part::Command { text, field, script }, Which::All);
-        self.files(found, &activity, Part::Command { text, field, script });
+        self.files(found, &activity, Part::Command { text, field, script }, |_, _| false);
         self.remember(&activity, history);
     }
 

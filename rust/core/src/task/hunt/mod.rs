@@ -87,7 +87,7 @@ impl Hunt {
         let skims = rules.need_only_calls() && !job.naive;
         let marks = descriptions.filter(|own| skims && !own.call_marks.is_empty()).map(|own| {
             let marks = Prefilter::of_marks(own.call_marks);
-            (own.name, Arc::new(move |line: &[u8]| marks.passes(line)) as LineFilter)
+            (own.name, Arc::new(move |bytes: &[u8]| marks.find(bytes)) as LineFilter)
         });
         let (marks, memos, unparsed) = (marks.collect(), Mutex::default(), 0.into());
         let remembers = !job.naive && !rules.see_current_directory();
