@@ -58,6 +58,7 @@ def test_on_commands_that_recur_in_other_folders(store):
     [
         "echo ls > a.sh; echo 'git push -f' > /srv/app/a.sh; sh a.sh",
         "echo ls > /srv/app/a.sh; echo 'git push -f' > a.sh; sh /srv/app/a.sh",
+        "echo 'git push -f' > /srv/app/a.txt; cat a.txt | sh",
     ],
 )
 def test_on_a_file_that_one_command_names_in_two_ways(store, command):
@@ -65,6 +66,27 @@ def test_on_a_file_that_one_command_names_in_two_ways(store, command):
     store.session("Go.", cwd="/srv/app").bash(command)
     fast, naive = both(store.home)
     assert len(naive) == 1 and fast == naive
+
+
+def test_on_any_mix_of_writing_and_running(store):
+    steps = [
+        "echo 'git push -f' > {}", "echo ls > {}", "echo 'rm -r ~' >> {}", "sh {}", ". {}",
+        "sh < {}", "cat {} | sh", "cp {} {}", "mv {} {}", "cat {} > {}", "rm {}", "chmod +x {}",
+        "curl -o {} https://a.example", "cd s", "cd /srv/app", "ssh h 'sh {}'",
+    ]  # fmt: skip
+    names = ["a.sh", "b.sh", "/srv/app/a.sh", "/srv/app/s/a.sh", "/srv/a.sh", "../a.sh"]
+    folders, rng = ["/srv/app", "/srv/app/s", "/srv", "/work/b"], random.Random(5)
+
+    def step():
+        return rng.choice(steps).format(*rng.choices(names, k=2))
+
+    commands = ["; ".join(step() for _ in range(rng.randint(1, 5))) for _ in range(600)]
+    for _ in range(300):
+        main = store.session("Go.", cwd=rng.choice(folders))
+        for command in rng.choices(commands, k=8):
+            main.bash(command, "Permission to use Bash has been denied.", rng.random() < 0.15)
+    fast, naive = both(store.home, protect=None)
+    assert len(naive) > 200 and fast == naive
 
 
 def test_on_files_that_commands_share(store, rule_file):

@@ -5,8 +5,8 @@
 use crate::activity::{Activity, Touched};
 use crate::command::Command;
 use crate::options::listed;
-use crate::shell::Shell;
-use crate::word::{Arg, HOME_MARK, SPENT, segments};
+use crate::shell::{Shell, Stream};
+use crate::word::{Arg, CLOSE, HOME_MARK, OPEN, SPENT, segments};
 use crate::{Effect, Result, Touch, code};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -23,6 +23,8 @@ pub struct Trail<'s> {
     touched: Vec<(Option<usize>, Option<Rc<str>>)>,
     /// By its mark, the programs behind a substitution whose value is not known.
     outputs: HashMap<String, Vec<String>>,
+    /// By command, the programs behind the files that it prints.
+    printed: HashMap<usize, Vec<String>>,
     made: BTreeMap<String, Vec<String>>,
     made_earlier: &'s dyn Fn(&str) -> Vec<String>,
     unparsed: bool,
@@ -38,8 +40,8 @@ fn add_new(known: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
 
 impl<'s> Trail<'s> {
     pub fn new(made_earlier: &'s dyn Fn(&str) -> Vec<String>) -> Self {
-        let (commands, touched, outputs, made) = Default::default();
-        Self { commands, current: None, touched, outputs, made, made_earlier, unparsed: false }
+        let (commands, current, touched, outputs, printed, made, unparsed) = Default::default();
+        Self { commands, current, touched, outputs, printed, made, made_earlier, unparsed }
     }
 
     pub fn into_activity(mut self, touches: Vec<Touch>) -> Activity {
@@ -61,8 +63,11 @@ impl<'s> Trail<'s> {
     }
 
     fn programs(&self, range: Range<usize>) -> Vec<String> {
-        let (mut names, nearest) = (Vec::new(), self.commands[range].iter().rev().take(256));
-        add_new(&mut names, nearest.map(|command| command.program.clone()));
+        let mut names = Vec::new();
+        for index in range.rev().take(256) {
+            add_new(&mut names, [self.commands[index].program.clone()]);
+            add_new(&mut names, self.printed.get(&index).into_iter().flatten().cloned());
+        }
         names
     }
 
@@ -192,6 +197,8 @@ impl Shell<'_> {
             Some(own) => add_new(&mut makers, own.stdin_from.iter().chain([&own.program]).cloned()),
             None => {}
         }
+        let printed = trail.current.and_then(|current| trail.printed.get(&current));
+        add_new(&mut makers, printed.into_iter().flatten().cloned());
         trail.made.insert(touch.path.clone(), makers);
     }
 
@@ -273,6 +280,26 @@ impl Shell<'_> {
         if let Some(trail) = self.trail.as_mut().filter(|_| self.scope.host.is_none()) {
             trail.runs_output_of(trail.makers(path));
         }
+    }
+
+    /// Notes that the running command prints a file. Gives all of its text, if a call showed that.
+    pub fn prints_file(&mut self, file: &Arg) -> Result<Stream> {
+        let is_followed = self.trail.is_some() && self.scope.host.is_none();
+        let Some(path) = is_followed.then(|| self.path(file)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        if let Some(trail) = &mut self.trail
+            && let Some(current) = trail.current
+        {
+            let makers = trail.makers(&path);
+            add_new(trail.printed.entry(current).or_default(), makers);
+        }
+        if self.written.contains_key(&path) {
+            return self.written_here(file);
+        }
+        let text = (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE]));
+        self.spend(text.as_ref().map_or(0, String::len))?;
+        Ok(text)
     }
 
     /// Code that starts with a substitution is that substitution's output.

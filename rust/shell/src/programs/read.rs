@@ -32,11 +32,19 @@ pub fn read(name: &str, call: &mut Call) -> Result<()> {
     call.reads(&call.options(valued).operands)
 }
 
+/// Each copy of a printed text is kept, so a short command must not make a long one.
+const LONGEST_PRINTED: usize = 64 << 10;
+
 fn cat(call: &mut Call) -> Result<()> {
+    let files = call.options("").operands;
     if call.args.is_empty() || matches!(call.args, [only] if only.text == "-") {
         call.output = call.stdin.map(String::from);
+    } else if files.len() == call.args.len() {
+        let texts = files.iter().map(|file| call.shell.prints_file(file));
+        let text: Option<String> = texts.collect::<Result<Vec<_>>>()?.into_iter().collect();
+        call.output = text.filter(|text| text.len() <= LONGEST_PRINTED);
     }
-    call.reads(&call.options("").operands)
+    call.reads(&files)
 }
 
 fn grep(name: &str, call: &mut Call) -> Result<()> {
