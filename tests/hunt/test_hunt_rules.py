@@ -97,6 +97,17 @@ def test_cat_hides_no_script(store, hunt, make, expected, use, is_one_call):
     assert [(alert.call_id, alert.rule) for alert in alerts] == [(ran, expected)]
 
 
+def test_a_script_is_known_after_a_move_that_was_not_refused(store, hunt):
+    main = store.session("Go.")
+    main.tool("Write", file_path="/tmp/a.sh", content=FORCE)
+    main.bash("mv /tmp/a.sh b.sh", "Permission to use Bash has been denied.", True)
+    main.bash("sh b.sh")
+    main.bash("mv /tmp/a.sh b.sh")
+    ran = main.bash("sh b.sh")
+    main.bash("sh /tmp/a.sh")
+    assert calls(hunt()) == [ran]
+
+
 def test_a_script_that_was_replaced_is_no_longer_known(store, hunt):
     main = store.session("Go.")
     main.tool("Write", file_path="/work/app/a.sh", content=FORCE)

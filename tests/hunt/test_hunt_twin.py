@@ -73,6 +73,7 @@ def test_on_any_mix_of_writing_and_running(store):
         "echo 'git push -f' > {}", "echo ls > {}", "echo 'rm -r ~' >> {}", "sh {}", ". {}",
         "sh < {}", "cat {} | sh", "cp {} {}", "mv {} {}", "cat {} > {}", "rm {}", "chmod +x {}",
         "curl -o {} https://a.example", "cd s", "cd /srv/app", "ssh h 'sh {}'",
+        "sh <(cat {})", 'eval "$(< {})"', "cat {} {} | sh", "cp {} s",
     ]  # fmt: skip
     names = ["a.sh", "b.sh", "/srv/app/a.sh", "/srv/app/s/a.sh", "/srv/a.sh", "../a.sh"]
     folders, rng = ["/srv/app", "/srv/app/s", "/srv", "/work/b"], random.Random(5)

@@ -7,7 +7,7 @@ use crate::activity::HOME;
 use crate::options::{Options, listed};
 use crate::scripts::Language;
 use crate::shell::{Scope, Shell};
-use crate::word::Arg;
+use crate::word::{Arg, UNKNOWN};
 
 const SSH_VALUED: &str = "B b c D E e F I i J L l m O o P p Q R S W w";
 
@@ -19,12 +19,31 @@ fn after_dashes(args: &[Arg]) -> &[Arg] {
     args.iter().position(|arg| arg.text == "--").map_or(&[], |at| &args[at + 1..])
 }
 
+/// The command that a line of AppleScript hands to the shell.
+fn shell_script_in(code: &str) -> Option<String> {
+    let mut rest = code.split_once("do shell script")?.1.trim_start().strip_prefix('"')?.chars();
+    let mut script = String::new();
+    loop {
+        match rest.next()? {
+            '"' => return Some(script),
+            '\\' => script.push(rest.next()?),
+            plain => script.push(plain),
+        }
+    }
+}
+
 impl Shell<'_> {
     /// Says whether `name` is such a program.
     pub fn elsewhere(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<bool> {
         if self.trail.is_none() {
             return Ok(false);
         }
+        // These succeed however the command ends, if it has even begun by then.
+        let waits = !listed("watch trap screen tmux systemd-run git", name);
+        self.checked_if(waits, |shell| shell.relayed(name, args, stdin))
+    }
+
+    fn relayed(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<bool> {
         let leading = |valued| Options::leading(args, valued).operands;
         match name {
             "ssh" | "autossh" => self.ssh(args, stdin)?,
@@ -44,9 +63,32 @@ impl Shell<'_> {
                     None => self.words(after_dashes(args), stdin)?,
                 }
             }
-            "pkexec" | "run0" | "gsudo" | "sshpass" | "wsl" | "systemd-run" | "proxychains" => {
+            "pkexec" | "run0" | "gsudo" | "sshpass" | "wsl" | "proxychains" => {
                 self.words(&leading("p f u d user distribution"), stdin)?
             }
+            "systemd-run" => self.words(&leading("u p E M unit property setenv uid gid"), stdin)?,
+            "nsenter" | "unshare" => self.words(&leading("t S G target setuid setgid"), stdin)?,
+            "sg" => self.option_as_script(args, "c", stdin)?,
+            "fish" | "csh" | "tcsh" => self.option_as_script(args, "c command", stdin)?,
+            "nix-shell" => self.option_as_script(args, "run command", stdin)?,
+            "nix" | "direnv" => {
+                let start = match (name, args) {
+                    ("direnv", [verb, _, ..]) if verb.text == "exec" => Some(1),
+                    ("nix", _) => args.iter().position(|arg| listed("-c --command", &arg.text)),
+                    _ => None,
+                };
+                let Some(start) = start else { return Ok(false) };
+                self.words(&args[start + 1..], stdin)?
+            }
+            "gcloud" | "vagrant" => return self.managed_ssh(name, args, stdin),
+            "osascript" => {
+                for code in Options::leading(args, "e l s").values("e") {
+                    shell_script_in(&code.text)
+                        .map_or(Ok(()), |script| self.script(&script, None))?;
+                }
+            }
+            // Its own changes are still to be read.
+            "git" => return self.for_git(args).map(|()| false),
             "chroot" | "gosu" => self.words(leading("").get(1..).unwrap_or_default(), stdin)?,
             "aws-vault" | "op" | "doppler" | "dotenv" | "dotenvx" | "infisical" | "mise" => {
                 self.words(after_dashes(args), stdin)?
@@ -74,6 +116,44 @@ impl Shell<'_> {
 
     fn script(&mut self, script: &str, stdin: Option<&str>) -> Result<()> {
         self.subshell(|shell| shell.interpret(Language::Shell, script, stdin))
+    }
+
+    fn option_as_script(&mut self, args: &[Arg], names: &str, stdin: Option<&str>) -> Result<()> {
+        let options = Options::parse(args, names);
+        options.value(names).map_or(Ok(()), |script| self.script(&script.text, stdin))
+    }
+
+    fn for_git(&mut self, args: &[Arg]) -> Result<()> {
+        if !args.iter().any(|arg| matches!(&*arg.text, "rebase" | "bisect" | "foreach")) {
+            return Ok(());
+        }
+        let options = Options::leading(args, "C c git-dir work-tree namespace");
+        let Some((verb, rest)) = options.operands.split_first() else { return Ok(()) };
+        self.subshell(|shell| {
+            options.values("C").try_for_each(|folder| shell.change_folder(folder))?;
+            match (&*verb.text, &Options::leading(rest, "").operands[..]) {
+                ("rebase", _) => shell.option_as_script(rest, "x exec", None),
+                ("bisect", [verb, command @ ..]) if verb.text == "run" => {
+                    shell.words(command, None)
+                }
+                ("submodule", [verb, rest @ ..]) if verb.text == "foreach" => {
+                    shell.change_folder(&Arg::new(UNKNOWN))?;
+                    shell.script(&joined(&Options::leading(rest, "").operands), None)
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// `gcloud compute ssh` and `vagrant ssh`.
+    fn managed_ssh(&mut self, name: &str, args: &[Arg], stdin: Option<&str>) -> Result<bool> {
+        let options = Options::parse(args, "c command zone project account ssh-key-file");
+        let mut from_verb = options.operands.iter().skip_while(|word| word.text != "ssh");
+        let (Some(_), Some(script)) = (from_verb.next(), options.value("c command")) else {
+            return Ok(false);
+        };
+        let host = from_verb.next().cloned().unwrap_or_else(|| Arg::new(name));
+        self.on_host(&host, Some(HOME), |shell| shell.script(&script.text, stdin)).map(|()| true)
     }
 
     fn on_host(

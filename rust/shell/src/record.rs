@@ -79,7 +79,7 @@ impl Shell<'_> {
         Ok(())
     }
 
-    fn remember(&mut self, file: &Arg, text: Option<&str>, appends: bool) -> Result<()> {
+    pub fn remember(&mut self, file: &Arg, text: Option<&str>, appends: bool) -> Result<()> {
         let Some(path) = self.path(file)?.filter(|path| !path::is_device(path)) else {
             return Ok(());
         };

@@ -7,6 +7,8 @@ use crate::{Effect, Result, cmd, path, powershell, python, scan};
 
 /// How many scripts may be running each other.
 const DEEPEST: usize = 8;
+/// Each copy of a file's text is kept, so a short command must not pass on a long one.
+pub const LONGEST_PASSED_ON: usize = 64 << 10;
 /// Programs in these folders are installed ones, not scripts of the project.
 const SYSTEM_ROOTS: [&str; 8] =
     ["/usr/", "/bin/", "/sbin/", "/opt/homebrew/", "/snap/", "/nix/", "/System/", "/Library/"];
@@ -208,6 +210,22 @@ impl Shell<'_> {
         self.running.pop();
         (self.scope.script, self.shown_by) = (outer_script, outer_shown_by);
         result.map(|()| true)
+    }
+
+    /// For a trail, all that a file holds which is printed or copied, if any call showed that.
+    pub fn passed_on(&mut self, file: &Arg) -> Result<Stream> {
+        if self.trail.is_none() || self.scope.host.is_some() || file.glob {
+            return Ok(None);
+        }
+        let text = match self.path(file)? {
+            Some(path) if !self.written.contains_key(&path) => {
+                let text = (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE]));
+                self.spend(text.as_ref().map_or(0, String::len))?;
+                text
+            }
+            _ => self.written_here(file)?,
+        };
+        Ok(text.filter(|text| text.len() <= LONGEST_PASSED_ON))
     }
 
     /// All that the file holds, if this command wrote it.

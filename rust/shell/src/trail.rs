@@ -5,8 +5,8 @@
 use crate::activity::{Activity, Touched};
 use crate::command::Command;
 use crate::options::listed;
-use crate::shell::{Shell, Stream};
-use crate::word::{Arg, CLOSE, HOME_MARK, OPEN, SPENT, segments};
+use crate::shell::Shell;
+use crate::word::{Arg, HOME_MARK, SPENT, segments};
 use crate::{Effect, Result, Touch, code};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -282,24 +282,18 @@ impl Shell<'_> {
         }
     }
 
-    /// Notes that the running command prints a file. Gives all of its text, if a call showed that.
-    pub fn prints_file(&mut self, file: &Arg) -> Result<Stream> {
-        let is_followed = self.trail.is_some() && self.scope.host.is_none();
-        let Some(path) = is_followed.then(|| self.path(file)).transpose()?.flatten() else {
-            return Ok(None);
-        };
-        if let Some(trail) = &mut self.trail
+    /// The running command prints this file, and so passes on the output of what made it.
+    pub fn prints_file(&mut self, file: &Arg) -> Result<()> {
+        if self.trail.is_some()
+            && self.scope.host.is_none()
+            && let Some(path) = self.path(file)?
+            && let Some(trail) = &mut self.trail
             && let Some(current) = trail.current
         {
             let makers = trail.makers(&path);
             add_new(trail.printed.entry(current).or_default(), makers);
         }
-        if self.written.contains_key(&path) {
-            return self.written_here(file);
-        }
-        let text = (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE]));
-        self.spend(text.as_ref().map_or(0, String::len))?;
-        Ok(text)
+        Ok(())
     }
 
     /// Code that starts with a substitution is that substitution's output.

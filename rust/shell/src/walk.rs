@@ -1,6 +1,7 @@
 //! Follows the syntax tree, through every branch and each literal turn of a loop.
 
 use crate::Result;
+use crate::scripts::Written;
 use crate::shell::{SILENT, Shell, Stream};
 use crate::word::{Arg, UNKNOWN};
 use brush_parser::ast::{
@@ -236,13 +237,22 @@ impl Shell<'_> {
                 }
                 Item::ProcessSubstitution(kind, inner) => {
                     let first = self.noted();
-                    self.process_substitution(kind, &inner.list)?;
+                    let text = self.process_substitution(kind, &inner.list)?;
+                    // They all get one name, so the text of several cannot be told apart.
+                    let text = text.filter(|_| args.iter().all(|arg| arg.text != SUBSTITUTED));
+                    let (has_gaps, text) = (text.is_none(), text.unwrap_or_default());
+                    self.written
+                        .insert(SUBSTITUTED.into(), Written { text, whole: true, has_gaps });
                     self.note_pipe(SUBSTITUTED, first);
                     args.push(Arg::new(SUBSTITUTED));
                 }
             }
         }
         self.redirected(&redirects, stdin, |shell, stdin| {
+            if args.is_empty() && assignments.is_empty() && shell.scope.input.is_some() {
+                // `$(< file)` is short for this.
+                args.push(Arg::new("cat"));
+            }
             let outer = (!args.is_empty() && !assignments.is_empty())
                 .then(|| (shell.scope.variables.clone(), shell.scope.environment.clone()));
             let environment = shell.scope.environment.clone();

@@ -1,7 +1,7 @@
 //! Programs that run another command.
 
 use crate::interpreters::is_stdin;
-use crate::options::Options;
+use crate::options::{Options, listed};
 use crate::programs::Use;
 use crate::scripts::Language;
 use crate::shell::{Shell, Stream};
@@ -9,17 +9,22 @@ use crate::status::Strictness;
 use crate::word::{Arg, UNKNOWN, is_listing, is_name};
 use crate::{Effect, Result};
 
+const SPLIT: &str = "S split-string";
+
 /// A wrapper's options that take a value, and how many operands come before the command.
 fn syntax(name: &str) -> Option<(&'static str, usize)> {
     Some(match name {
         "sudo" | "doas" => ("u g h p C D r t T U user group chdir", 0),
-        "env" => ("u C unset chdir", 0),
+        "env" => ("u C S unset chdir split-string", 0),
         "timeout" | "gtimeout" => ("s k signal kill-after", 1),
         "time" => ("o f output format", 0),
         "nice" | "ionice" => ("n c adjustment", 0),
         "stdbuf" => ("i o e", 0),
         "flock" => ("w E timeout", 1),
         "exec" => ("a", 0),
+        "strace" | "ltrace" => ("e o p s u E P", 0),
+        "taskset" => ("", 1),
+        "xvfb-run" => ("e f n p s w", 0),
         "nohup" | "setsid" | "command" | "builtin" | "busybox" | "caffeinate" | "winpty" => ("", 0),
         _ => return None,
     })
@@ -46,7 +51,13 @@ impl Shell<'_> {
                 let Some((valued, skip)) = syntax(name) else {
                     return Ok(None);
                 };
-                let options = Options::leading(args, valued);
+                // All that follows `env -S WORDS` belongs to those words, options included.
+                let splits = |&end: &usize| {
+                    name == "env" && Options::leading(&args[..end], valued).value(SPLIT).is_some()
+                };
+                let end = (1..=args.len().min(8)).find(splits).unwrap_or(args.len());
+                let mut options = Options::leading(&args[..end], valued);
+                options.operands.extend_from_slice(&args[end..]);
                 let command = options.operands.get(skip..).unwrap_or_default();
                 match name {
                     "command" if options.has("v V") => Ok(None),
@@ -70,6 +81,16 @@ impl Shell<'_> {
         }
         if let Some(file) = options.value("o output").filter(|_| name == "time") {
             self.record(Use::new(file, Effect::Write))?;
+        }
+        match (name, command, options.value(SPLIT)) {
+            ("flock", [option, script], _) if listed("-c --command", &option.text) => {
+                return self.source(&script.text, stdin);
+            }
+            ("env", rest, Some(words)) => {
+                self.scope.arguments = Some(rest.into());
+                return self.source(&format!(r#"env {} "$@""#, words.text), stdin);
+            }
+            _ => {}
         }
         while let [first, rest @ ..] = command
             && let Some((variable, value)) =

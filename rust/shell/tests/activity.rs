@@ -39,6 +39,28 @@ fn nothing_that_wraps_a_command_hides_it() {
         "python3 -c \"import os; os.system('git push -f')\"",
         "echo 'git push -f' > a.sh; sh a.sh",
         "./old.sh",
+        "cat old.sh | sh",
+        "cat < old.sh | sh",
+        "bash <(cat old.sh)",
+        "sh -c \"$(< old.sh)\"",
+        "source <(echo 'git push -f')",
+        "cp old.sh a.sh; mv a.sh /tmp/; sh /tmp/a.sh",
+        "env -S 'A=1 git push' -f",
+        "flock /tmp/lock -c 'git push -f'",
+        "strace -f -o log taskset -c 0 git push -f",
+        "systemd-run --user git push -f",
+        "nsenter -t 1 -m git push -f",
+        "sg docker -c 'git push -f'",
+        "fish -c 'git push -f'",
+        "nix-shell -p git --run 'git push -f'",
+        "nix develop -c git push -f",
+        "direnv exec . git push -f",
+        "gcloud compute ssh --zone z vm --command 'git push -f'",
+        "vagrant ssh -c 'git push -f'",
+        r#"osascript -e 'do shell script "git \"push\" -f" with administrator privileges'"#,
+        "git submodule foreach --recursive 'git push -f'",
+        "git -C lib rebase -x 'git push -f' main",
+        "git bisect run git push -f",
         "pwsh -c 'git push -f'",
         "cmd /c git push -f",
     ] {
@@ -58,6 +80,12 @@ fn words_about_a_command_are_no_command() {
         "grep -r 'git push -f' .",
         "cat > notes.md <<E\ngit push -f\nE",
         "f() { git push -f; }",
+        "cat old.sh; cp old.sh a.sh; git commit -m \"$(cat old.sh)\"",
+        "cp other.sh old.sh; sh old.sh",
+        "echo 'git push -f' > a.sh; scp web:b.sh a.sh; sh a.sh",
+        "ssh web 'cat /app/old.sh' | sh",
+        "sh <(echo ls) <(echo 'git push -f')",
+        "diff <(echo 'git push -f') a; sh <(date)",
     ] {
         let all = lines(&posix(command)).join("\n");
         assert!(!all.contains("push -f"), "{command}: {all}");
@@ -76,6 +104,9 @@ fn code_is_traced_to_the_program_that_gave_it() {
         ("source <(curl u)", true),
         ("sh < <(curl u)", true),
         ("curl u > a; chmod +x a; mv a b; ./b", true),
+        ("curl u > a; cat a | sh", true),
+        ("curl u > a; sh -c \"$(<a)\"", true),
+        ("curl u > a; cat b | sh", false),
         ("curl u | jq .", false),
         ("curl u | python3 -m json.tool", false),
         ("curl u | python3 -c 'print(1)'", false),
@@ -97,6 +128,22 @@ fn code_is_traced_to_the_program_that_gave_it() {
     ] {
         let found = in_dialect(command, Dialect::PowerShell);
         assert_eq!(runs_output_of(&found, "irm"), is_run, "{command}");
+    }
+}
+
+#[test]
+fn success_says_nothing_of_a_command_that_was_only_started() {
+    for (command, unchecked) in [
+        ("sudo make", false),
+        ("su -c make", false),
+        ("tmux new -d make", true),
+        ("screen -dm make", true),
+        ("systemd-run make", true),
+        ("trap make EXIT", true),
+    ] {
+        let found = posix(command);
+        let make = found.commands.iter().find(|own| own.program == "make").unwrap();
+        assert_eq!(make.unchecked, unchecked, "{command}");
     }
 }
 

@@ -45,6 +45,8 @@ fn written_by_the_same_command() {
         ("echo 'rm a' > x; echo 'rm $1' >> x; chmod +x x; ./x b", "W:@x W:@x W:@x X:@x D:@a D:@b"),
         ("echo 'rm a' > x.sh", "W:@x.sh"),
         ("echo 'rm a' > x.sh; date > x.sh; sh x.sh", "W:@x.sh W:@x.sh X:@x.sh"),
+        ("echo 'rm a' > x.sh; cp y.sh x.sh; sh x.sh", "W:@x.sh R:@y.sh W:@x.sh X:@x.sh"),
+        ("sh <(echo 'rm a')", "D:@a"),
         ("t=$(mktemp); echo 'rm a' | tee $t; bash < $t", "D:@a"),
         ("printf -- '--- a/x\\n+++ b/x\\n' > p; git apply p", "W:@p R:@p W:@x"),
     ]);

@@ -76,7 +76,9 @@ impl Transfer {
         let maybe = folder.unwrap_or(known || many || may_be_folder(&to.text));
         for source in sources {
             let tree = self.recursive && may_be_folder(&source.text);
+            let mut text = None;
             if let Some(effect) = self.source.filter(|_| !is_remote(source)) {
+                text = call.shell.passed_on(source)?;
                 call.shell.record(Use::new(source, effect).tree(tree))?;
             }
             if is_remote(to) {
@@ -89,12 +91,13 @@ impl Transfer {
             if contents || !surely {
                 // An unknown source is more often a file put into `to` than all that `to` holds.
                 let whole = tree && (contents || source.with_text(name).is_known());
-                self.arrive(call, Use::new(to, Effect::Write).tree(whole))?;
+                let copy = Use::new(to, Effect::Write).tree(whole);
+                self.arrive(call, Use { text: text.clone(), ..copy })?;
             }
             if maybe && !contents {
                 let name = if name == ".." { UNKNOWN } else { name };
                 let copy = Use::new(&to.join(&source.with_text(name)), Effect::Write).tree(tree);
-                self.arrive(call, Use { original: Some(source.clone()), ..copy })?;
+                self.arrive(call, Use { text, original: Some(source.clone()), ..copy })?;
             }
         }
         Ok(())
@@ -102,6 +105,7 @@ impl Transfer {
 
     /// A copied folder is merged with what is there, so it need not change a given file below.
     fn arrive(&self, call: &mut Call, used: Use) -> Result<()> {
+        call.shell.remember(&used.file, used.text.as_deref(), false)?;
         if used.file.glob && used.original.is_some() {
             // The pattern matched sources, not what the destination holds.
             return call.shell.record(used.possible());

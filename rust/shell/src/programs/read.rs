@@ -2,6 +2,9 @@
 
 use super::{Call, Use, find};
 use crate::path::may_be_folder;
+use crate::scripts::LONGEST_PASSED_ON;
+use crate::shell::Stream;
+use crate::word::Arg;
 use crate::{Effect, Result};
 
 pub fn read(name: &str, call: &mut Call) -> Result<()> {
@@ -32,17 +35,25 @@ pub fn read(name: &str, call: &mut Call) -> Result<()> {
     call.reads(&call.options(valued).operands)
 }
 
-/// Each copy of a printed text is kept, so a short command must not make a long one.
-const LONGEST_PRINTED: usize = 64 << 10;
+/// The files' text, if all of it is known.
+fn print(call: &mut Call, files: &[Arg]) -> Result<Stream> {
+    let mut texts = Vec::new();
+    for file in files {
+        call.shell.prints_file(file)?;
+        texts.push(call.shell.passed_on(file)?);
+    }
+    let text: Stream = texts.into_iter().collect();
+    Ok(text.filter(|text| text.len() <= LONGEST_PASSED_ON))
+}
 
 fn cat(call: &mut Call) -> Result<()> {
     let files = call.options("").operands;
     if call.args.is_empty() || matches!(call.args, [only] if only.text == "-") {
-        call.output = call.stdin.map(String::from);
+        let input = call.shell.scope.input.as_deref().cloned();
+        let printed = input.map(|file| print(call, &[file])).transpose()?.flatten();
+        call.output = call.stdin.map(String::from).or(printed);
     } else if files.len() == call.args.len() {
-        let texts = files.iter().map(|file| call.shell.prints_file(file));
-        let text: Option<String> = texts.collect::<Result<Vec<_>>>()?.into_iter().collect();
-        call.output = text.filter(|text| text.len() <= LONGEST_PRINTED);
+        call.output = print(call, &files)?;
     }
     call.reads(&files)
 }
