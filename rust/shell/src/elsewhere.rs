@@ -1,4 +1,4 @@
-//! Programs that run a command as another user, in another terminal or on another host.
+//! Programs that run a command as another user, or in another terminal, environment or host.
 //!
 //! Only a shell with a trail follows them: its touches can say where they happen.
 
@@ -38,7 +38,7 @@ impl Shell<'_> {
         if self.trail.is_none() {
             return Ok(false);
         }
-        // These succeed however the command ends, if it has even begun by then.
+        // Their success does not show that the command worked, or even that it ran.
         let waits = !listed("watch trap screen tmux systemd-run git", name);
         self.checked_if(waits, |shell| shell.relayed(name, args, stdin))
     }

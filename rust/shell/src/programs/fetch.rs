@@ -33,16 +33,18 @@ pub fn wget(call: &mut Call) -> Result<()> {
     call.reads(options.values("post-file body-file"))?;
     call.writes(options.values("o a output-file append-output"))?;
     match options.value("O output-document") {
-        Some(file) => call.writes([file]),
+        Some(file) => save(call, None, std::slice::from_ref(file)),
         None if options.has("spider r m recursive mirror") => Ok(()),
         None => save(call, options.value("P directory-prefix"), &remote_names(&options)),
     }
 }
 
 fn save(call: &mut Call, folder: Option<&Arg>, files: &[Arg]) -> Result<()> {
-    files
-        .iter()
-        .try_for_each(|file| call.writes([&folder.map_or(file.clone(), |dir| dir.join(file))]))
+    files.iter().try_for_each(|file| {
+        let file = folder.map_or(file.clone(), |dir| dir.join(file));
+        call.shell.remember(&file, None, false)?;
+        call.writes([&file])
+    })
 }
 
 /// The last part of each URL's path.
