@@ -135,14 +135,14 @@ class Attribution:
         handed: list[Group] = []
         for found in _batches(groups):
             batch = self._with_originals(found)
-            for group in sorted(batch, key=_transcript):
-                self._verdicts.complete(group)
-            batch = list(filter(self._has_wanted_outcome, batch))
-            # In the order of their use, so that the first is joined while the rest are being read.
             ordered = sorted(batch, key=_transcript)
-            self._chains.outlines.expect(path for group in ordered for path in self._parents(group))
+            for group in ordered:
+                self._verdicts.complete(group)
+            # In the order of their use, so that the first is joined while the rest are being read.
+            wanted = filter(self._has_wanted_outcome, ordered)
+            self._chains.outlines.expect(path for group in wanted for path in self._parents(group))
             plain = []
-            for group in batch:
+            for group in filter(self._has_wanted_outcome, batch):
                 row, source = group.row, group.source
                 if row["origin"] == "mirror" and self._harnesses[source.harness].facts["hands_off"]:
                     previews.append(group)

@@ -5,6 +5,7 @@
 use crate::Result;
 use crate::activity::HOME;
 use crate::options::{Options, listed};
+use crate::programs::GIT_VALUED;
 use crate::scripts::Language;
 use crate::shell::{Scope, Shell};
 use crate::word::{Arg, UNKNOWN};
@@ -127,7 +128,7 @@ impl Shell<'_> {
         if !args.iter().any(|arg| matches!(&*arg.text, "rebase" | "bisect" | "foreach")) {
             return Ok(());
         }
-        let options = Options::leading(args, "C c git-dir work-tree namespace");
+        let options = Options::leading(args, GIT_VALUED);
         let Some((verb, rest)) = options.operands.split_first() else { return Ok(()) };
         self.subshell(|shell| {
             options.values("C").try_for_each(|folder| shell.change_folder(folder))?;

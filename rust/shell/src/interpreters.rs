@@ -66,14 +66,12 @@ impl Shell<'_> {
     }
 
     fn python(&mut self, args: &[Arg], stdin: Option<&str>) -> Result<()> {
-        // All that follows `-c CODE` or `-m MODULE` belongs to the code, options included.
-        let ends = |&end: &usize| Options::leading(&args[..end], "c m W X").value("c m").is_some();
-        let end = (1..=args.len().min(8)).find(ends).unwrap_or(args.len());
-        let (options, rest) = (Options::leading(&args[..end], "c m W X"), &args[end..]);
+        let options = Options::leading_until(args, "c m W X", "c m");
+        let rest = &options.operands;
         match (options.value("c"), options.value("m")) {
             (Some(code), _) => self.run_code(Language::Python, &code.text, rest),
             (None, Some(module)) => self.module(&module.text, rest, stdin),
-            _ => self.code_or_file(Language::Python, None, &options.operands, stdin),
+            _ => self.code_or_file(Language::Python, None, rest, stdin),
         }
     }
 

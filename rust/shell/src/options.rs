@@ -24,6 +24,15 @@ impl Options {
         Options::split(args, valued, false)
     }
 
+    /// The same, but all that follows the value of one of `last` is an operand, options included.
+    pub fn leading_until(args: &[Arg], valued: &str, last: &str) -> Options {
+        let ends = |&end: &usize| Options::leading(&args[..end], valued).value(last).is_some();
+        let end = (1..=args.len().min(8)).find(ends).unwrap_or(args.len());
+        let mut options = Options::leading(&args[..end], valued);
+        options.operands.extend_from_slice(&args[end..]);
+        options
+    }
+
     fn split(args: &[Arg], valued: &str, permute: bool) -> Options {
         let mut options = Options::default();
         let mut args = args.iter();

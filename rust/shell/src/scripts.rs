@@ -189,7 +189,7 @@ impl Shell<'_> {
         let earlier = match written {
             Some(written) if written.whole => None,
             _ if self.scope.host.is_some() => None,
-            _ => (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE])),
+            _ => self.written_earlier(&path),
         };
         let shown_by = earlier.as_ref().map(|_| path.clone()).or_else(|| self.shown_by.clone());
         let text = earlier.unwrap_or_default() + written.map_or("", |written| &written.text);
@@ -212,6 +212,10 @@ impl Shell<'_> {
         result.map(|()| true)
     }
 
+    fn written_earlier(&self, path: &str) -> Option<String> {
+        (self.earlier)(path).filter(|text| !text.contains([OPEN, CLOSE]))
+    }
+
     /// For a trail, all that a file holds which is printed or copied, if any call showed that.
     pub fn passed_on(&mut self, file: &Arg) -> Result<Stream> {
         if self.trail.is_none() || self.scope.host.is_some() || file.glob {
@@ -219,7 +223,7 @@ impl Shell<'_> {
         }
         let text = match self.path(file)? {
             Some(path) if !self.written.contains_key(&path) => {
-                let text = (self.earlier)(&path).filter(|text| !text.contains([OPEN, CLOSE]));
+                let text = self.written_earlier(&path);
                 self.spend(text.as_ref().map_or(0, String::len))?;
                 text
             }

@@ -51,13 +51,10 @@ impl Shell<'_> {
                 let Some((valued, skip)) = syntax(name) else {
                     return Ok(None);
                 };
-                // All that follows `env -S WORDS` belongs to those words, options included.
-                let splits = |&end: &usize| {
-                    name == "env" && Options::leading(&args[..end], valued).value(SPLIT).is_some()
+                let options = match name {
+                    "env" => Options::leading_until(args, valued, SPLIT),
+                    _ => Options::leading(args, valued),
                 };
-                let end = (1..=args.len().min(8)).find(splits).unwrap_or(args.len());
-                let mut options = Options::leading(&args[..end], valued);
-                options.operands.extend_from_slice(&args[end..]);
                 let command = options.operands.get(skip..).unwrap_or_default();
                 match name {
                     "command" if options.has("v V") => Ok(None),

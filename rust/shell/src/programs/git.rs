@@ -6,8 +6,11 @@ use crate::path::{file_name, may_be_folder};
 use crate::word::{Arg, UNKNOWN};
 use crate::{Effect, Result, expand};
 
+/// The options before the verb that take a value.
+pub const GIT_VALUED: &str = "C c git-dir work-tree namespace";
+
 pub fn git(call: &mut Call) -> Result<()> {
-    let options = Options::leading(call.args, "C c git-dir work-tree namespace");
+    let options = Options::leading(call.args, GIT_VALUED);
     let Some((command, args)) = options.operands.split_first() else {
         return Ok(());
     };

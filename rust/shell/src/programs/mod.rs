@@ -16,6 +16,7 @@ mod read;
 mod send;
 
 pub use edit::edit;
+pub use git::GIT_VALUED;
 
 use crate::options::Options;
 use crate::path::may_be_folder;
