@@ -241,3 +241,17 @@ def test_an_mtime_that_was_set_back_does_not_hide_an_unknown_file(store, run, tm
     os.utime(path, (1e9, 1e9))
     done = run("blame", "a.py", store.home, path, "--since", "2020-01-01")
     assert done.returncode == 3 and "unknown harness" in done.stderr
+
+
+def test_since_rules_out_an_unknown_file_only_if_its_times_can_tell(store, tmp_path, monkeypatch):
+    store.session("Go").bash("ls")
+    path = write_lines(tmp_path / "loose/other.jsonl", LOOK_ALIKES["Droid"])
+
+    def is_conclusive():
+        results = agentspoor.blame("a.py", [store.home, path], since="2200-01-01")
+        assert not list(results)
+        return results.account.complete
+
+    assert is_conclusive() == (os.name == "posix")
+    monkeypatch.setattr("agentspoor._joins.unknown.latest_record", lambda path: None)
+    assert not is_conclusive()

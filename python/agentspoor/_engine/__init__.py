@@ -16,6 +16,7 @@ Relatives = _core.Relatives
 about = _core.about
 companions = _core.companions
 extract = _core.extract
+latest_record = _core.latest_record
 mask = _core.mask
 open_tables = _core.open_tables
 read_small = _core.read_small

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from agentspoor._engine import UNRECOGNISED
+from agentspoor._engine import UNRECOGNISED, latest_record
 from agentspoor._engine.plan import Plan
 from agentspoor._engine.scanner import Scanner
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from agentspoor._engine.requests import Filter
 
 REASON = "it is of an unknown harness, whose calls cannot be told"
-_SLACK = 86400  # Seconds.
 
 
 def unknown_files(plan: Plan) -> list[str]:
@@ -26,9 +25,7 @@ def unknown_files(plan: Plan) -> list[str]:
     files = []
     for path in sorted({chunk.path for chunk in job}):
         with suppress(OSError):
-            stat = os.stat(path)
-            # As for any file that `since` rules out: an mtime alone can be set back.
-            latest = (max(stat.st_mtime, stat.st_ctime) + _SLACK) * 1e6
-            if stat.st_size and latest >= plan.filter.get("since", 0):
+            latest = latest_record(path)
+            if os.stat(path).st_size and (latest is None or latest >= plan.filter.get("since", 0)):
                 files.append(path)
     return files

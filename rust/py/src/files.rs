@@ -11,7 +11,7 @@ use agentspoor_core::harness::{self, ALL, Class, Context, Harness, Home, Memo, S
 use agentspoor_core::io::{Limits, disk};
 use agentspoor_core::model::Identity;
 use agentspoor_core::read::{self, Header};
-use agentspoor_core::scan::Kept;
+use agentspoor_core::scan::{self, Kept};
 use agentspoor_core::task;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -87,6 +87,12 @@ fn named(name: Option<&str>) -> Vec<&'static dyn Harness> {
 #[pyfunction]
 fn read_small(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyBytes>> {
     Ok(PyBytes::new(py, &py.detach(|| disk::read_small(&path))?))
+}
+
+/// In microseconds. None if the file's times cannot tell.
+#[pyfunction]
+fn latest_record(path: PathBuf) -> PyResult<Option<i64>> {
+    Ok(scan::latest_record(&disk::Stat::from(&path.metadata()?)))
 }
 
 /// A file of any size, decompressed and as UTF-8.
@@ -175,6 +181,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Decoded>()?;
     module.add_class::<Relatives>()?;
     module.add_function(wrap_pyfunction!(read_small, module)?)?;
+    module.add_function(wrap_pyfunction!(latest_record, module)?)?;
     module.add_function(wrap_pyfunction!(about, module)?)?;
     module.add_function(wrap_pyfunction!(companions, module)?)?;
     module.add_function(wrap_pyfunction!(open_tables, module)?)?;

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 pub use account::{Account, Status};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
-pub use filter::{Filter, Period, Work};
+pub use filter::{Filter, Period, Work, latest_record};
 use globset::GlobSet;
 pub use kept::Kept;
 use serde::Deserialize;
